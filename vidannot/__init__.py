@@ -1,0 +1,1 @@
+"""Who is in each shot? Shots, people and keyframes from videos and photo albums."""

@@ -1,0 +1,1 @@
+"""Faces: detection, alignment, descriptions and tracks."""

@@ -1,0 +1,1 @@
+"""Decoding: videos and photos in, upright pictures with true times out."""

@@ -1,0 +1,1 @@
+"""Who is who: clustering, names, corrections, screen time and search."""

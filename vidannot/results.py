@@ -1,0 +1,239 @@
+"""What a run finds: the contents of `annotations.json` and `people.json`.
+
+Times are seconds as a player shows them. Ends are exclusive. Frames count from 0.
+Paths to pictures are relative to the output folder, with forward slashes.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import JsonValue
+
+from vidannot.values import Value
+
+FORMAT_VERSION = 1
+
+Box = tuple[float, float, float, float]
+"""x, y, width and height, as fractions of the upright picture."""
+
+Method = Literal["hybrid", "classic", "paper"]
+TransitionKind = Literal["cut", "dissolve", "fade", "wipe"]
+
+
+class Origin(Value):
+    """Where a downloaded video came from, as its site describes it."""
+
+    link: str
+    """The page that shows it, or the file's own address."""
+    title: str | None = None
+    creator: str | None = None
+    date: str | None = None
+    licence: str | None = None
+
+
+class VideoInfo(Value):
+    """Facts about a video's picture."""
+
+    width: int
+    """Of the upright picture, in square pixels."""
+    height: int
+    duration: float
+    """Where the last scanned frame ends."""
+    frame_rate: str
+    """The nominal rate as an exact fraction, such as `30000/1001` or `25`."""
+    variable_rate: bool
+    """Whether frames are unevenly spaced, so that frame numbers do not follow from times."""
+    picture_start: float
+    """The time of the file's frame 0. Above zero when the sound starts first."""
+    timecode: str | None
+    """The source timecode of frame 0. A `;` before the frames marks drop-frame."""
+    codec: str
+    has_audio: bool
+
+
+class Transition(Value):
+    """How a shot begins. A cut has no length."""
+
+    kind: TransitionKind
+    start: float
+    end: float
+
+
+class Shot(Value):
+    """The frames between two boundaries. A gradual transition is split at its middle."""
+
+    start: float
+    end: float
+    start_frame: int
+    end_frame: int
+    transition: Transition | None
+    """Null for the first shot."""
+    keyframe: str
+    keyframe_time: float
+    people: list[str]
+    """Ids of the people identified in it."""
+
+
+class Sighting(Value):
+    """A face in one sampled frame."""
+
+    time: float
+    box: Box
+
+
+class Face(Value):
+    """A face in a photo, or followed through a shot."""
+
+    id: str
+    """Names this face in `vidannot people move` and `hide`, until its file is scanned anew."""
+    person: str | None
+    """Null when the face is too poor to identify."""
+    thumbnail: str
+
+
+class Track(Face):
+    """One face followed through one shot, on screen from `start` to `end`."""
+
+    shot: int
+    """An index into `shots`."""
+    start: float
+    end: float
+    boxes: list[Sighting]
+
+
+class PhotoFace(Face):
+    """A face in a photo."""
+
+    box: Box
+
+
+class Photo(Value):
+    """One picture of an album."""
+
+    path: str
+    """Relative to the album's folder."""
+    width: int
+    """Of the upright picture."""
+    height: int
+    orientation: int
+    """The EXIF orientation, 1 to 8, that turns the stored pixels upright."""
+    preview: str
+    faces: list[PhotoFace]
+
+
+class Company(Value):
+    """How much one person appears with another."""
+
+    person: str
+    seconds: float
+    """Time for which both are on screen."""
+    shots: int
+    photos: int
+
+
+class FirstAppearance(Value):
+    """The first input that shows a person, and where."""
+
+    input: str
+    """The input's id."""
+    time: float | None = None
+    photo: str | None = None
+
+
+class Person(Value):
+    """A person and their screen time, in one input or in the whole output folder."""
+
+    id: str
+    """The same throughout one output folder, and from run to run."""
+    name: str | None
+    thumbnail: str
+    seconds: float
+    shots: int
+    photos: int
+    first_appearance: FirstAppearance
+    appears_with: list[Company]
+    """Most shared first."""
+
+    @property
+    def label(self) -> str:
+        return self.name or f"Person {self.id.removeprefix('p')}"
+
+
+class Annotations(Value):
+    """What videos and albums have in common."""
+
+    format_version: int = FORMAT_VERSION
+    id: str
+    """Safe as a file name. The input's files are in `inputs/ID/`."""
+    source: str
+    """The path below the folder that was given, or the link. Never an absolute path."""
+    title: str
+    method: Method
+    settings: dict[str, JsonValue]
+    """The scan and identify settings that were used."""
+    complete: bool
+    """False when part of the input could not be read; `notes` says why."""
+    notes: list[str]
+    people: list[Person]
+    """Most seen first, with figures for this input alone."""
+
+    @property
+    def directory(self) -> str:
+        return f"inputs/{self.id}"
+
+
+class VideoAnnotations(Annotations):
+    """The shots and people of one video."""
+
+    kind: Literal["video"] = "video"
+    origin: Origin | None
+    video: VideoInfo
+    unknown_seconds: float
+    """Time for which at least one unidentified face is on screen."""
+    shots: list[Shot]
+    """In order, without gaps."""
+    tracks: list[Track]
+
+
+class AlbumAnnotations(Annotations):
+    """The faces in one folder of photos."""
+
+    kind: Literal["album"] = "album"
+    photos: list[Photo]
+
+
+class Failure(Value):
+    """An input that gave no result."""
+
+    source: str
+    cause: str
+
+
+class HiddenItem(Value):
+    """A person or a false face that the user hid. It is left out of every other result."""
+
+    id: str
+    name: str | None
+    thumbnail: str
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Everything in one output folder."""
+
+    folder: Path
+    people: list[Person]
+    """Most seen first, with figures for the whole folder."""
+    videos: list[VideoAnnotations]
+    albums: list[AlbumAnnotations]
+    failures: list[Failure]
+    hidden: list[HiddenItem]
+    notes: list[str]
+    """What the user should know, such as corrections that match no face."""
+    locations: dict[str, Path]
+    """Each input's file or folder on this machine, by id. Absent for a link whose file is gone."""
+
+    @property
+    def report(self) -> Path:
+        return self.folder / "index.html"

@@ -1,0 +1,1 @@
+"""Where inputs come from: local paths, archive.org, YouTube and direct links."""

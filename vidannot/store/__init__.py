@@ -1,0 +1,1 @@
+"""The output folder: its database, its lock and atomic writes."""
