@@ -1,0 +1,1 @@
+"""Frames in; cuts, gradual transitions and keyframes out."""
