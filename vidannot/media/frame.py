@@ -1,0 +1,107 @@
+"""One decoded frame, and its two views: a cheap miniature and the picture that a player shows."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+
+from vidannot.media.hdr import HDR_TRANSFERS, tone_map
+from vidannot.media.pixels import Pixels, shrink
+
+MAX_PICTURE_SIDE = 1920
+"""Larger frames are scaled down as they are converted; faces gain nothing from more."""
+UNSPECIFIED = 2
+
+
+@dataclass(frozen=True)
+class Display:
+    """How stored pixels become upright, square ones."""
+
+    pixel_aspect: float
+    transpose: bool
+    flip_x: bool
+    flip_y: bool
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame, pixel_aspect: float) -> "Display":
+        # The matrix, unlike `frame.rotation`, tells a mirror image from a half turn.
+        matrix = frame.side_data.get("DISPLAYMATRIX")
+        a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(bytes(matrix), "i")[:5]
+        if abs(b) > abs(a):
+            return cls(pixel_aspect, True, bool(c < 0), bool(b < 0))
+        return cls(pixel_aspect, False, bool(a < 0), bool(d < 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    number: int
+    time: float
+    """Seconds, as a player shows them."""
+    stored: av.VideoFrame
+    display: Display
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height of the upright picture, in square pixels."""
+        width, height = round(self.stored.width * self.display.pixel_aspect), self.stored.height
+        return (height, width) if self.display.transpose else (width, height)
+
+    def miniature(self, size: tuple[int, int]) -> Pixels:
+        """The Y, U and V planes as stored, squeezed to `size`: shape (3, height, width)."""
+        frame, (width, height) = self.stored, size
+        bits = _planar_yuv_bits(frame.format.name)
+        if bits is None:
+            frame, bits = frame.reformat(4 * width, 4 * height, "yuv420p", threads=1), 8
+        planes = np.empty((3, height, width), np.uint8 if bits == 8 else np.uint16)
+        for target, plane, oversampling in zip(planes, frame.planes, (4, 2, 2), strict=False):
+            rows = np.frombuffer(
+                plane, planes.dtype, plane.height * plane.line_size // planes.itemsize
+            )
+            values = rows.reshape(plane.height, -1)[:, : plane.width]
+            # Averaging a sparse grid is as good as averaging every pixel, at a tenth of the cost.
+            grid_size = (oversampling * width, oversampling * height)
+            grid = cv2.resize(values, grid_size, interpolation=cv2.INTER_NEAREST)
+            half = cv2.resize(grid, (2 * width, 2 * height), interpolation=cv2.INTER_AREA)
+            cv2.resize(half, size, dst=target, interpolation=cv2.INTER_AREA)
+        return (planes >> (bits - 8)).astype(np.uint8, copy=False)
+
+    def picture(self, converter: VideoReformatter) -> Pixels:
+        """Upright BGR with square pixels. Reusing one converter saves its set-up."""
+        frame, display = self.stored, self.display
+        scale = min(1, MAX_PICTURE_SIDE / max(frame.width, frame.height))
+        width, height = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
+        # Players take untagged HD for BT.709.
+        untagged_hd = frame.colorspace == UNSPECIFIED and frame.height > 576
+        pixels: NDArray[np.uint8] = converter.reformat(
+            frame,
+            width,
+            frame.height if frame.interlaced_frame else height,
+            "bgr24",
+            src_colorspace="ITU709" if untagged_hd else None,
+            threads=1,
+        ).to_ndarray()  # type: ignore[assignment]
+        if frame.interlaced_frame:
+            pixels = pixels[::2]  # One field shows one instant, so it has no combing.
+        size = (max(1, round(width * display.pixel_aspect)), height)
+        if pixels.shape[1::-1] != size:
+            pixels = shrink(pixels, size)
+        if frame.color_trc in HDR_TRANSFERS:
+            pixels = tone_map(pixels, frame.color_trc)
+        if display.transpose:
+            pixels = np.asarray(cv2.transpose(pixels))
+        for axis, flipped in enumerate((display.flip_y, display.flip_x)):
+            if flipped:
+                pixels = np.asarray(cv2.flip(pixels, axis))
+        return pixels
+
+
+@cache
+def _planar_yuv_bits(name: str) -> int | None:
+    """The bit depth of a format whose planes can be read as they are."""
+    layout = av.VideoFormat(name)
+    readable = name.startswith("yuv") and layout.is_planar and not layout.is_big_endian
+    return layout.components[0].bits if readable else None

@@ -1,0 +1,142 @@
+"""Reading the files that users type, with errors that name the file, the key and the way out."""
+
+import difflib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from vidannot.errors import UsageError
+from vidannot.limits import MAX_CONFIG_BYTES, MAX_YAML_DEPTH
+
+Model = TypeVar("Model", bound=BaseModel)
+MAX_ALIASED_VALUES = 100_000
+
+
+def read_text(path: Path, limit: int = MAX_CONFIG_BYTES) -> str:
+    try:
+        if path.stat().st_size > limit:
+            raise UsageError(f"{path}: the file is over the limit of {limit // 10**6} MB")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path}: not UTF-8 text; save it again as UTF-8") from error
+
+
+def read_yaml(path: Path, model: type[Model]) -> Model:
+    return validate(parse_yaml(read_text(path), path), model, path)
+
+
+def parse_yaml(text: str, path: Path) -> Any:
+    """Scalars stay text until the schema gives them a type, so `No` and `007` are as typed."""
+    try:
+        reader = _Reader(yaml.parse(text, yaml.CBaseLoader), len(text))
+        documents = [reader.read(next(reader.events), 0) for _ in reader.document_starts()]
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        hint = " (put Windows paths in single quotes)" if "quoted scalar" in str(error) else ""
+        raise UsageError(f"{path}: {line}{error.problem}{hint}") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path}: not YAML text: {str(error).splitlines()[0]}") from error
+    if len(documents) > 1:
+        raise UsageError(f"{path}: it holds several YAML documents; remove the `---` lines")
+    return documents[0] or {} if documents else {}
+
+
+def validate(data: Any, model: type[Model], source: object) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        # A misspelt key also causes a missing one; the misspelling is the news.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"]).lstrip(".")
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            choices = _keys_at(model.model_json_schema(), fault["loc"][:-1])
+            message = f"unknown key{suggestion(str(fault['loc'][-1]), choices)}"
+        elif fault["type"] == "literal_error":
+            choices = fault["ctx"]["expected"].split("'")[1::2]
+            message = f"unknown value {fault['input']!r}{suggestion(str(fault['input']), choices)}"
+        elif fault["type"] in ("model_type", "dict_type"):
+            message = "should be `key: value` lines"
+        elif isinstance(fault["input"], str | int | float) and fault["type"] != "value_error":
+            message = f"{message}, not {str(fault['input'])[:60]!r}"
+        raise UsageError(": ".join(filter(None, (str(source), key, message)))) from error
+
+
+def suggestion(typed: str, choices: list[str]) -> str:
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(typed.casefold(), by_folded, 1, 0)
+    return f"; did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def _keys_at(root: dict[str, Any], location: tuple[int | str, ...]) -> list[str]:
+    """The keys that a JSON Schema allows at a place."""
+
+    def resolve(node: dict[str, Any]) -> dict[str, Any]:
+        node = node.get("anyOf", [node])[0]
+        return root["$defs"][node["$ref"].split("/")[-1]] if "$ref" in node else node
+
+    node = resolve(root)
+    for step in location:
+        inner = node.get("properties", {}).get(step) or node.get("items")
+        node = resolve(inner or node.get("additionalProperties") or {})
+    return list(node.get("properties", {}))
+
+
+class _Reader:
+    """Builds values from YAML events, refusing repeated keys, deep nesting and alias bombs."""
+
+    def __init__(self, events: Iterator[yaml.Event], length: int) -> None:
+        self.events = events
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._count, self._max_count = 0, length + MAX_ALIASED_VALUES
+
+    def document_starts(self) -> Iterator[yaml.Event]:
+        return (event for event in self.events if isinstance(event, yaml.DocumentStartEvent))
+
+    def read(self, event: Any, depth: int) -> Any:
+        if depth > MAX_YAML_DEPTH:
+            raise _fault(event, f"nested deeper than the limit of {MAX_YAML_DEPTH} levels")
+        before = self._count
+        self._count += 1
+        value: Any
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise _fault(event, f"unknown alias *{event.anchor}; quote text that starts with *")
+            value, size = self._anchors[event.anchor]
+            self._count += size
+            if self._count > self._max_count:
+                raise _fault(event, f"aliases repeat over {MAX_ALIASED_VALUES:,} values")
+            return value
+        if isinstance(event, yaml.ScalarEvent):
+            value = None if not event.style and event.value in ("", "~", "null") else event.value
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self.read(item, depth + 1) for item in self._children()]
+        else:
+            value = self._mapping(depth)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._count - before
+        return value
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
+        mapping = {}
+        for key in self._children():
+            if not isinstance(key, yaml.ScalarEvent):
+                raise _fault(key, "a key must be plain text")
+            if key.value in mapping:
+                raise _fault(key, f"{key.value!r} is given twice")
+            mapping[key.value] = self.read(next(self.events), depth + 1)
+        # A key with nothing after it is as good as absent.
+        return {key: value for key, value in mapping.items() if value is not None}
+
+    def _children(self) -> Iterator[yaml.Event]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield event
+
+
+def _fault(event: Any, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
