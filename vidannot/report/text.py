@@ -1,0 +1,43 @@
+"""How numbers, times and messages read on a page. These are the templates' filters."""
+
+import re
+import zlib
+
+_FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:|\\)?[/\\](?:[^/\\\n:"]*[^/\\\s:"][/\\])+""")
+_GOLDEN_ANGLE = 137.5
+
+
+def clock(seconds: float) -> str:
+    """A position as a player shows it: `1:05` or `2:01:05`."""
+    minutes, second = divmod(int(seconds), 60)
+    if minutes < 60:
+        return f"{minutes}:{second:02}"
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}"
+
+
+def duration(seconds: float) -> str:
+    """A length of time: `4.2 s`, `42 s`, `4 min 2 s` or `1 h 10 min`."""
+    if seconds < 9.95:
+        return f"{seconds:.1f} s"
+    minutes, second = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {second} s" if minutes else f"{second} s"
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 shot`, `3,000 shots` or `2 people`."""
+    plural = "people" if noun == "person" else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def hue(person: str) -> int:
+    """A person's colour in degrees: the same on every page, and far from their neighbours'."""
+    digits = person.removeprefix("p")
+    number = int(digits) if digits.isdecimal() else zlib.crc32(person.encode())
+    return round(number * _GOLDEN_ANGLE + 115) % 360
+
+
+def without_folders(message: object) -> str:
+    """Cut absolute paths down to their last part. Errors quote them, and reports get shared."""
+    return _FOLDERS.sub("", str(message))

@@ -1,0 +1,111 @@
+"""The results, regrouped as the pages show them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from pydantic import JsonValue
+from pydantic_core import to_json
+
+from vidannot.results import Collection, Track, VideoAnnotations
+
+T = TypeVar("T")
+
+
+class Appearance(NamedTuple):
+    """One face of a person, and the keyframe or photo that it is in."""
+
+    face: str
+    thumbnail: str
+    picture: str
+    start: float = 0
+    end: float = 0
+    photo: str = ""
+
+
+class Appearances(NamedTuple):
+    """Where a person is in one input."""
+
+    input: str
+    title: str
+    duration: float | None
+    """None for an album."""
+    faces: list[Appearance]
+
+
+def appearances(collection: Collection) -> dict[str, list[Appearances]]:
+    """Every appearance of every person, by their id."""
+    found = defaultdict(list)
+    for video in collection.videos:
+        for person, tracks in tracks_by_person(video).items():
+            faces = [
+                Appearance(t.id, t.thumbnail, video.shots[t.shot].keyframe, t.start, t.end)
+                for t in tracks
+            ]
+            if person:
+                found[person].append(
+                    Appearances(video.id, video.title, video.video.duration, faces)
+                )
+    for album in collection.albums:
+        in_album = defaultdict(list)
+        for photo in album.photos:
+            for face in photo.faces:
+                if face.person:
+                    seen = Appearance(face.id, face.thumbnail, photo.preview, photo=photo.path)
+                    in_album[face.person].append(seen)
+        for person, faces in in_album.items():
+            found[person].append(Appearances(album.id, album.title, None, faces))
+    return found
+
+
+def tracks_by_person(video: VideoAnnotations) -> dict[str | None, list[Track]]:
+    """Each person's tracks in order of time. Unidentified faces are under None."""
+    found = defaultdict(list)
+    for track in sorted(video.tracks, key=lambda track: track.start):
+        found[track.person].append(track)
+    return found
+
+
+def tracks_by_shot(video: VideoAnnotations) -> list[list[Track]]:
+    """Each shot's tracks, the identified ones first."""
+    found: list[list[Track]] = [[] for _ in video.shots]
+    for track in sorted(video.tracks, key=lambda track: track.person is None):
+        found[track.shot].append(track)
+    return found
+
+
+def bars(spans: Iterable[Track | Appearance]) -> str:
+    """An SVG path with one bar a span, in a view box that is 1 high and counts seconds across."""
+    return "".join([f"M{span.start:.2f} 0H{span.end:.2f}V1H{span.start:.2f}z" for span in spans])
+
+
+def player_data(video: VideoAnnotations) -> str:
+    """JSON for the page's scripts, safe inside a `<script>` element."""
+    shots = [
+        (
+            shot.start,
+            shot.end,
+            shot.keyframe_time,
+            [(t.person, t.start, t.end, [(s.time, s.box) for s in t.boxes]) for t in tracks],
+        )
+        for shot, tracks in zip(video.shots, tracks_by_shot(video), strict=True)
+    ]
+    return to_json(shots).decode().replace("<", "\\u003c")
+
+
+def sample(items: Sequence[T], limit: int, prefer: str) -> list[T]:
+    """At most `limit` items, spread evenly. Each stretch gives one that has `prefer`, if it can."""
+    count = min(limit, len(items))
+    stretches = (
+        items[n * len(items) // count : (n + 1) * len(items) // count] for n in range(count)
+    )
+    return [next((item for item in part if getattr(item, prefer)), part[0]) for part in stretches]
+
+
+def flattened(settings: Mapping[str, JsonValue], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Nested settings as dotted keys and their values."""
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value if isinstance(value, str) else to_json(value).decode()
