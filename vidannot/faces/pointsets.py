@@ -1,0 +1,113 @@
+"""A grey picture of a face as an attributed pointset, with no learned model."""
+
+from functools import cache
+from typing import Any, Literal
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vidannot.kernels import Pointset
+
+Features = Literal["sift", "root-sift", "dense-sift", "gabor"]
+Grey = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+
+WIDTH = 100
+"""Pictures are scaled to this width, so that positions and sizes mean the same in all."""
+
+
+def describe_points(grey: Grey, features: Features) -> Pointset:
+    """Positions (x, y) in pixels of the scaled picture, with attributes of unit length."""
+    height = max(1, round(grey.shape[0] * WIDTH / grey.shape[1]))
+    method = cv2.INTER_AREA if grey.shape[1] > WIDTH else cv2.INTER_CUBIC
+    scaled: Any = cv2.resize(grey, (WIDTH, height), interpolation=method)
+    return _EXTRACTORS[features](scaled)
+
+
+def _unit(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return unit
+
+
+def _sift_at(grey: Grey, keypoints: Any) -> tuple[Floats, Floats]:
+    if not keypoints:
+        return np.empty((0, 2), np.float32), np.empty((0, 128), np.float32)
+    keypoints, descriptors = cv2.SIFT.create().compute(grey, keypoints)
+    return np.array([point.pt for point in keypoints]), np.asarray(descriptors, np.float32)
+
+
+def _sift(grey: Grey) -> Pointset:
+    """Lowe's SIFT, which may give several orientations at one place."""
+    positions, descriptors = _sift_at(grey, cv2.SIFT.create().detect(grey))
+    return Pointset(positions, _unit(descriptors))
+
+
+def _root_sift(grey: Grey) -> Pointset:
+    """Faces are upright, so orientation is evidence and is not normalised away."""
+    places = {point.pt: point for point in cv2.SIFT.create().detect(grey)}
+    for point in places.values():
+        point.angle = 0
+    positions, descriptors = _sift_at(grey, list(places.values()))
+    return Pointset(positions, _unit(np.sqrt(descriptors)))
+
+
+@cache
+def _pooling(length: int, step: int, cell: float) -> tuple[Floats, Floats]:
+    """Grid places along one axis, and the weight of each pixel in each of their 4 cells."""
+    count = max(1, length // step)
+    places = (length - 1) / 2 + step * (np.arange(count) - (count - 1) / 2)
+    centres = (places[:, None] + cell * np.array([-1.5, -0.5, 0.5, 1.5])).reshape(-1, 1)
+    weights = np.maximum(0, 1 - np.abs(np.arange(length) - centres) / cell)
+    return places.astype(np.float32), weights.astype(np.float32)
+
+
+def _dense_sift(grey: Grey, step: int = 14, cell: float = 6, blur: float = 1) -> Pointset:
+    """Upright RootSIFT on a grid. Pooling is separable, so two matrix products do every point."""
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), blur)
+    slopes = (cv2.Sobel(smooth, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0))
+    strength, angle = cv2.cartToPolar(*slopes)
+    apart = np.abs(angle * np.float32(4 / np.pi) - np.arange(8, dtype=np.float32)[:, None, None])
+    votes = strength * np.maximum(0, np.abs(apart - 4) - 3)  # Shared by the two nearest of 8.
+    (ys, down), (xs, across) = (_pooling(length, step, cell) for length in grey.shape)
+    cells = (down @ votes @ across.T).reshape(8, len(ys), 4, len(xs), 4)
+    histograms = _unit(cells.transpose(1, 3, 2, 4, 0).reshape(-1, 128))
+    positions = np.column_stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
+    return Pointset(positions, _unit(np.sqrt(np.minimum(histograms, 0.2))))
+
+
+def _gabor(
+    grey: Grey,
+    wavelengths=(4, 8, 16),
+    corners=100,
+    quality=1e-4,
+    apart=4,
+    width=0.5,
+    reach=1,
+    power=1.0,
+) -> Pointset:
+    found = cv2.goodFeaturesToTrack(grey, corners, quality, apart, useHarrisDetector=True)
+    if found is None:
+        return Pointset(np.empty((0, 2)), np.empty((0, 60), np.float32))
+    positions = found.reshape(-1, 2).astype(int)
+    around = positions[:, None] + reach * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
+    x, y = np.clip(around, 0, np.array(grey.shape[::-1]) - 1).T
+    picture = grey.astype(np.float32)
+    responses = []
+    for wavelength in wavelengths:
+        for angle in np.arange(4) * np.pi / 4:
+            t = np.arange(-round(2.5 * width * wavelength), round(2.5 * width * wavelength) + 1)
+            g = np.exp(-(t**2) / (2 * (width * wavelength) ** 2))
+            g /= g.sum()
+            env = np.outer(g, g)
+            wave = np.exp(
+                2j * np.pi / wavelength * (t * np.cos(angle) + t[:, None] * np.sin(angle))
+            )
+            f = env * (wave - (env * wave).sum())
+            responses.append(
+                np.hypot(*(cv2.filter2D(picture, -1, p)[y, x] for p in (f.real, f.imag)))
+            )
+    return Pointset(positions, _unit(np.concatenate(responses).T ** power))
+
+
+_EXTRACTORS = {"sift": _sift, "root-sift": _root_sift, "dense-sift": _dense_sift, "gabor": _gabor}

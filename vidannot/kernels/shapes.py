@@ -1,0 +1,138 @@
+"""The shape of a neighbourhood, how alike two shapes are, and a low-rank form of that.
+
+Equation numbers are those of Parsana et al., "Kernels on Attributed Pointsets".
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .algebra import Floats, require_positive
+from .pointset import Pointset
+
+_CANDIDATES = 1000
+_MAX_RANK = 160
+_RESIDUAL = 2e-6
+_PAIRS_IN_CACHE = 4096
+
+
+def spectral_projections(pointsets: Pointset | Sequence[Pointset], k: int, alpha: float) -> Floats:
+    """For each point, f: the leading eigenvector of its neighbourhood's adjacency matrix.
+
+    Shape (all points, k). A neighbourhood of fewer than k points is padded with zeros.
+    """
+    pointsets = [pointsets] if isinstance(pointsets, Pointset) else pointsets
+    sizes = np.repeat([min(k, len(each)) for each in pointsets], [len(each) for each in pointsets])
+    projections = np.zeros((len(sizes), k))
+    for size in set(sizes.tolist()):
+        gaps = [
+            _gaps(each.positions[each.neighbours(k)])
+            for each in pointsets
+            if min(k, len(each)) == size
+        ]
+        projections[sizes == size, :size] = _leading_eigenvectors(np.concatenate(gaps) / alpha)
+    return projections
+
+
+def _gaps(neighbourhoods: Floats) -> Floats:
+    """(n, k, axes) positions to (n, k, k) distances."""
+    axes = np.moveaxis(neighbourhoods, 2, 0)
+    return np.sqrt(sum((axis[:, :, None] - axis[:, None, :]) ** 2 for axis in axes))
+
+
+def _leading_eigenvectors(gaps: Floats) -> Floats:
+    count, k, _ = gaps.shape
+    if k == 1:
+        return np.ones((count, 1))
+    # Points on a grid have only a few shapes between them.
+    _, first, inverse = np.unique(
+        gaps.reshape(count, -1).view(f"V{8 * k * k}").ravel(),
+        return_index=True,
+        return_inverse=True,
+    )
+    # Dropping the unit diagonal and rescaling keeps the eigenvectors, and keeps them
+    # well defined when the points are so far apart that the matrix rounds to the identity.
+    gaps = gaps[first] + np.diag(np.full(k, np.inf))
+    adjacency = np.exp(gaps.min(axis=(1, 2), keepdims=True) - gaps)
+    vectors: Floats = np.abs(np.linalg.eigh(adjacency).eigenvectors[inverse, :, -1])
+    return vectors
+
+
+def matching_score(first: ArrayLike, second: ArrayLike, threshold: float) -> Floats:
+    """Eq. 4: the largest T - |f - π(f')|² over permutations π. It is not a kernel.
+
+    The projections lie along the last axis, and the other axes broadcast.
+    """
+    score: Floats = threshold - ((np.sort(first) - np.sort(second)) ** 2).sum(axis=-1)
+    return score
+
+
+def shape_similarity(first: ArrayLike, second: ArrayLike, beta: float) -> Floats:
+    """Eq. 6: the mean of exp(-|f - π(f')|² / β) over permutations π. Broadcasts as eq. 4 does.
+
+    The sum is a permanent, which takes k·2^(k-1) products rather than k·k!.
+    """
+    require_positive(beta=beta)
+    rows, columns = (np.moveaxis(np.asarray(f, float), -1, 0).copy() for f in (first, second))
+    # For each subset of the columns, the sum over all ways to match it to the rows so far.
+    sums: dict[int, Floats] = {0: np.array(1 / math.factorial(len(rows)))}
+    for row in rows:
+        factors = [np.exp((row - column) ** 2 / -beta) for column in columns]
+        previous, sums = sums, {}
+        for subset, total in previous.items():
+            for index, factor in enumerate(factors):
+                if (grown := subset | 1 << index) == subset:
+                    continue
+                if grown in sums:
+                    sums[grown] += total * factor
+                else:
+                    sums[grown] = total * factor
+    return sums.popitem()[1]
+
+
+@dataclass(frozen=True)
+class ShapeMap:
+    """Features φ and a slack ρ with |S(f, f') - φ(f)·φ(f')| ≤ ρ(f) ρ(f'), where S is eq. 6.
+
+    φ projects on the span of some landmarks. What it leaves out is itself a kernel, so the
+    Cauchy-Schwarz inequality gives the bound, for any f, however far from the landmarks.
+    """
+
+    beta: float
+    landmarks: Floats
+    whitening: Floats
+
+    def __call__(self, projections: Floats) -> tuple[Floats, Floats]:
+        """φ, shape (n, rank), and ρ, shape (n,)."""
+        keys = projections.view(f"V{projections.strides[0]}").ravel()
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        shapes = projections[first]
+        pieces = np.array_split(shapes, 1 + len(shapes) * len(self.landmarks) // _PAIRS_IN_CACHE)
+        similarities = [shape_similarity(p[:, None], self.landmarks, self.beta) for p in pieces]
+        features = np.concatenate(similarities) @ self.whitening
+        own = shape_similarity(shapes, shapes, self.beta)
+        residual = np.maximum(own - (features**2).sum(axis=1), 0)
+        rounding = 2e-7 * own  # The features are used in single precision.
+        return features[inverse], np.sqrt(residual + rounding)[inverse]
+
+
+@lru_cache(maxsize=32)
+def shape_map(k: int, beta: float) -> ShapeMap:
+    """Choose landmarks by pivoted Cholesky among neighbourhoods from tight to far-flung."""
+    random = np.random.default_rng(0)
+    spreads = np.geomspace(0.2, 30, _CANDIDATES)[:, None, None]
+    candidates = _leading_eigenvectors(_gaps(random.random((_CANDIDATES, k, 2)) * spreads))
+    residual = shape_similarity(candidates, candidates, beta)
+    factor = np.zeros((_MAX_RANK, _CANDIDATES))
+    pivots: list[int] = []
+    while len(pivots) < _MAX_RANK and (not pivots or residual.max() > _RESIDUAL):
+        pivot, rank = int(residual.argmax()), len(pivots)
+        column = shape_similarity(candidates, candidates[pivot], beta)
+        factor[rank] = (column - factor[:rank, pivot] @ factor[:rank]) / np.sqrt(residual[pivot])
+        residual = residual - factor[rank] ** 2
+        pivots.append(pivot)
+    return ShapeMap(beta, candidates[pivots], np.linalg.inv(factor[: len(pivots), pivots]))
