@@ -1,0 +1,64 @@
+"""Links that lead straight to a video file."""
+
+import re
+from email.message import Message
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urldefrag, urlsplit
+
+from vidannot.errors import InputError
+from vidannot.results import Origin
+from vidannot.sources.cache import Slot, digest
+from vidannot.sources.remote import Known, Remote, one_line, public_link, without_login
+from vidannot.sources.session import Session
+
+
+def describe(link: str, session: Session, known: Known) -> Remote:
+    url = urldefrag(link).url
+    source = public_link(url)
+    key = f"direct:{digest(without_login(url))}"
+    private_link = url if url != source else None
+    if known.get(key):
+        return known[key][0].model_copy(update={"private_link": private_link})
+    headers = session.retrying(url, lambda: _peek(url, session))
+    kind = headers.get("Content-Type", "").lower()
+    if re.search(r"mpegurl|dash\+xml|multipart", kind) or "icy-name" in headers:
+        raise InputError("live or streamed, not a file. Link to a video file instead")
+    if re.match(r"text/html|application/(xhtml|json)", kind):
+        raise InputError(
+            "a web page, not a video. Link to the video file, or to archive.org or YouTube"
+        )
+    parts = urlsplit(source)
+    file = PurePosixPath(one_line(unquote(parts.path)))
+    length = headers.get("Content-Range", headers.get("Content-Length", "")).rpartition("/")[2]
+    return Remote(
+        site="direct",
+        key=key,
+        item=key,
+        source=source,
+        name=file.stem or parts.netloc,
+        origin=Origin(link=source),
+        size=int(length) if length.isdecimal() else None,
+        stamp=one_line(headers.get("Last-Modified") or headers.get("ETag", "")) or None,
+        file=file.name,
+        private_link=private_link,
+    )
+
+
+def _peek(url: str, session: Session) -> Message:
+    # Not HEAD, which many servers and most signed links refuse.
+    headers = {"Range": "bytes=0-0", "Accept-Encoding": "identity"}
+    with session.client.get(url, headers) as response:
+        reply: Message = response.headers
+    return reply
+
+
+def relist(remote: Remote, session: Session) -> Remote:
+    return describe(remote.private_link or remote.source, session, {})
+
+
+def download(remote: Remote, session: Session, slot: Slot) -> tuple[Path, Remote]:
+    # With no checksum, only a fresh stamp can show that a partial file is still worth resuming.
+    remote = relist(remote, session)
+    path = slot.staged(remote.size, remote.stamp)
+    session.save(remote.private_link or remote.source, path, remote.size)
+    return path, remote

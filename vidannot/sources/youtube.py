@@ -1,0 +1,166 @@
+"""YouTube videos, playlists and channels."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from vidannot.errors import InputError
+from vidannot.results import Failure, Origin
+from vidannot.sources.cache import Slot
+from vidannot.sources.remote import Known, Remote, one_line
+from vidannot.sources.session import Session
+
+Info = Mapping[str, Any]
+"""What yt-dlp knows of a video or a playlist."""
+
+HOME = "https://www.youtube.com"
+DEEPEST = 4
+"""Redirects and nested lists to follow: a channel, its tab, a playlist there, and one spare."""
+
+_LIVE = {
+    "is_live": "live: it is being broadcast now. Run again once it is over",
+    "is_upcoming": "live: it has not begun. Run again once it is over",
+    "post_live": "live: YouTube is still processing the recording. Run again in a few hours",
+}
+
+
+def owns(link: str) -> bool:
+    host = urlsplit(link).hostname or ""
+    return bool(re.fullmatch(r"(\w+\.)?(youtube(-nocookie)?\.com|youtu\.be)", host))
+
+
+def _video_id(link: str) -> str | None:
+    """The one video that a link names, even if it also names a playlist."""
+    parts = urlsplit(link)
+    prefix = "" if (parts.hostname or "").endswith("youtu.be") else "/(?:shorts|embed|live|v)"
+    in_path = re.findall(f"^{prefix}/(?!videoseries|live_stream)([^/]+)", parts.path)
+    candidates = parse_qs(parts.query).get("v", in_path)
+    if candidates and not re.fullmatch(r"[\w-]{11}", candidates[0], re.ASCII):
+        raise InputError("missing: a YouTube video's id has 11 characters. Check the link")
+    return candidates[0] if candidates else None
+
+
+def _watch_link(video_id: str) -> str:
+    return f"{HOME}/watch?v={video_id}"
+
+
+def extractors() -> list[Any]:
+    """Only YouTube's, so that no reply can lead yt-dlp to another site's code."""
+    from yt_dlp.extractor import youtube as yt
+
+    kinds = [yt.YoutubeTabIE, yt.YoutubePlaylistIE, yt.YoutubeSearchURLIE, yt.YoutubeIE]
+    return [kind() for kind in kinds]
+
+
+def _extract(link: str, session: Session) -> Info:
+    for extractor in extractors():
+        session.client.add_info_extractor(extractor)
+    info: Info = session.client.extract_info(link, download=False, process=False)
+    return info
+
+
+def list_videos(
+    link: str, session: Session, known: Known, limit: int | None
+) -> Iterator[Remote | Failure]:
+    video_id = _video_id(link)
+    if video_id is None:
+        yield from _playlist(link, session, known, limit)
+    elif earlier := known.get(f"youtube:{video_id}"):
+        yield earlier[0]
+    else:
+        yield _describe(video_id, _resolve(video_id, session))
+
+
+def _playlist(
+    link: str, session: Session, known: Known, limit: int | None
+) -> Iterator[Remote | Failure]:
+    entries: dict[str, Info] = {}
+
+    def collect() -> None:
+        for video_id, entry in _walk({"_type": "url", "url": link}, session, DEEPEST):
+            entries[video_id] = entry
+            if len(entries) == limit:
+                return
+
+    # Otherwise yt-dlp ends a long list early with only a warning.
+    session.client.params["extractor_args"] = {"youtube": {"raise_incomplete_data": ["true"]}}
+    fault = None
+    try:
+        session.retrying(HOME, collect)
+    except InputError as error:
+        fault = error
+    for video_id, entry in entries.items():
+        if earlier := known.get(f"youtube:{video_id}"):
+            yield earlier[0]
+        elif entry.get("live_status") in _LIVE:
+            yield Failure(source=_watch_link(video_id), cause=_LIVE[entry["live_status"]])
+        else:
+            yield _describe(video_id, entry)
+    if fault or not entries:
+        raise fault or InputError("YouTube lists no videos there. Check the link")
+
+
+def _walk(info: Info, session: Session, depth: int) -> Iterator[tuple[str, Info]]:
+    """The videos in a list and its nested lists. Pages are only loaded as they are reached."""
+    if "entries" in info:
+        for entry in filter(None, info["entries"]):
+            yield from _walk(entry, session, depth)
+    elif owns(link := info.get("url") or info.get("webpage_url") or ""):
+        if video_id := _video_id(link):
+            yield video_id, info
+        elif depth:
+            yield from _walk(_extract(link, session), session, depth - 1)
+
+
+def _resolve(video_id: str, session: Session) -> Info:
+    """A video's facts, joined to those of the rendition to download."""
+
+    def resolve() -> Info:
+        info = _extract(_watch_link(video_id), session)
+        if info.get("live_status") in _LIVE:
+            raise InputError(_LIVE[info["live_status"]])
+        chosen: Info = session.client.process_ie_result(info, download=False)
+        return chosen
+
+    return session.retrying(HOME, resolve)
+
+
+def _describe(video_id: str, info: Info) -> Remote:
+    def field(key: str) -> str | None:
+        return one_line(info.get(key) or "") or None
+
+    day = field("upload_date")
+    return Remote(
+        site="youtube",
+        key=f"youtube:{video_id}",
+        item=f"youtube:{video_id}",
+        source=_watch_link(video_id),
+        name=field("title") or video_id,
+        origin=Origin(
+            link=_watch_link(video_id),
+            title=field("title"),
+            creator=field("channel") or field("uploader"),
+            date=f"{day[:4]}-{day[4:6]}-{day[6:]}" if day else None,
+            licence=field("license"),
+        ),
+        size=info.get("filesize") or info.get("filesize_approx"),
+    )
+
+
+def download(remote: Remote, session: Session, slot: Slot) -> tuple[Path, Remote]:
+    video_id = remote.key.removeprefix("youtube:")
+    info = _resolve(video_id, session)  # Afresh, since YouTube's file links expire.
+
+    def save() -> Path:
+        if info["protocol"] not in ("http", "https"):
+            slot.clear()  # Resuming in fragments can repeat one, after a kill.
+        path = slot.staged(info["format_id"], info.get("filesize"))
+        session.client.dl(str(path), info)
+        return path
+
+    path = session.retrying(HOME, save)
+    # The listed size may be an estimate. yt-dlp has checked the length that the server sent.
+    learned = {"size": None, "file": f"{video_id}.{info['ext']}"}
+    return path, _describe(video_id, info).model_copy(update=learned)
