@@ -1,19 +1,29 @@
-"""Results in the formats of other tools. Each is a pure function of a `Collection`."""
+"""Results in the formats of other tools, kept in step with a `Collection`."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
+from vidannot.errors import needs_extra
+
 if TYPE_CHECKING:
+    from vidannot.exports.ledger import Ledger
     from vidannot.results import Collection
 
 Format = Literal["csv", "vtt", "eaf", "otio", "edl", "xmp"]
 
+TIMELINES: tuple[Format, ...] = ("otio", "edl")
+"""The formats that can be limited to one person."""
+
 
 def check_available(formats: Iterable[Format]) -> None:
     """Raise `UsageError`, with the line that installs it, if a format's library is missing."""
+    for name in formats:
+        _module(name)
 
 
 def export(
@@ -23,15 +33,45 @@ def export(
     person: str | None = None,
     changed: Container[str] | None = None,
 ) -> list[Path]:
-    """Bring the files of `formats` up to date, and return them."""
-    from vidannot.exports import csv, vtt
-    from vidannot.store.files import write_file
+    """Bring the files of `formats` up to date, remove their stale ones, and return the rest.
 
-    files = {}
-    if "csv" in (formats := list(formats)):
-        files |= csv.tables(collection)
-    if "vtt" in formats:
-        files |= {f"vtt/{video.id}.vtt": vtt.render(video) for video in collection.videos}
-    for name, text in files.items():
-        write_file(collection.folder / "exports" / name, text)
-    return [collection.folder / "exports" / name for name in files]
+    With `person`, an id, the timeline formats give that person's shots from all videos, instead
+    of a timeline for each video. `changed` holds the ids of the inputs whose annotations changed
+    since the last call; None stands for all. Files that need the user's eye are logged as warnings.
+    """
+    from vidannot.exports.ledger import Ledger
+
+    modules = {name: _module(name) for name in formats}
+    paths = []
+    for name, module in modules.items():
+        alone = person if name in TIMELINES else None
+        with Ledger(collection.folder, f"{name}-{alone}" if alone else name) as ledger:
+            if name == "csv":
+                paths += ledger.write_all(module.tables(collection))
+            elif name == "xmp":
+                paths += module.update_sidecars(collection, ledger, changed)
+            elif alone:
+                paths += ledger.write_all(module.person_files(collection, alone))
+            else:
+                paths += _video_files(collection, name, ledger, changed)
+    return paths
+
+
+def _module(name: Format) -> ModuleType:
+    with needs_extra("editors", f"The {name} export"):
+        return import_module(f"{__name__}.{name}")
+
+
+def _video_files(
+    collection: Collection, name: Format, ledger: Ledger, changed: Container[str] | None
+) -> list[Path]:
+    render = _module(name).video_file
+    paths = []
+    for video in collection.videos:
+        file = f"{name}/{video.id}.{name}"
+        # Files link to their media, so they also go out of date when either one moves.
+        link = f"{collection.folder} {collection.locations.get(video.id)}"
+        unchanged = changed is not None and video.id not in changed
+        kept = ledger.keep(file, link) if unchanged else None
+        paths.append(kept or ledger.write(file, render(collection, video), link))
+    return paths

@@ -4,9 +4,11 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-from vidannot.results import Collection
+from vidannot.results import Collection, Person
 
 Row = tuple[str | int | float | None, ...]
+
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def tables(collection: Collection) -> dict[str, str]:
@@ -15,6 +17,7 @@ def tables(collection: Collection) -> dict[str, str]:
         "shots.csv": _table(_shots(collection)),
         "appearances.csv": _table(_appearances(collection)),
         "screen_time.csv": _table(_screen_time(collection)),
+        "people.csv": _table(_people(collection)),
         "photo_faces.csv": _table(_photo_faces(collection)),
     }
 
@@ -34,7 +37,7 @@ def _shots(collection: Collection) -> Iterator[Row]:
                 *_span(shot.start, shot.end),
                 shot.start_frame,
                 shot.end_frame,
-                shot.transition and shot.transition.kind,
+                shot.transition.kind if shot.transition else None,
                 len(shot.people),
                 _text("; ".join([names[person] for person in shot.people])),
                 shot.keyframe,
@@ -57,8 +60,12 @@ def _screen_time(collection: Collection) -> Iterator[Row]:
     for annotations in (*collection.videos, *collection.albums):
         where = _text(annotations.id), _text(annotations.source)
         for person in annotations.people:
-            figures = f"{person.seconds:.3f}", person.shots, person.photos
-            yield *where, person.id, _text(person.label), *figures
+            yield *where, *_figures(person)
+
+
+def _people(collection: Collection) -> Iterator[Row]:
+    yield "person", "name", "seconds", "shots", "photos"
+    yield from map(_figures, collection.people)
 
 
 def _photo_faces(collection: Collection) -> Iterator[Row]:
@@ -72,13 +79,17 @@ def _photo_faces(collection: Collection) -> Iterator[Row]:
                 yield *where, face.person, name, *face.box, _text(face.id)
 
 
+def _figures(person: Person) -> Row:
+    return person.id, _text(person.label), f"{person.seconds:.3f}", person.shots, person.photos
+
+
 def _span(start: float, end: float) -> Row:
     return f"{start:.3f}", f"{end:.3f}", f"{end - start:.3f}"
 
 
 def _text(text: str) -> str:
     """Put an apostrophe before what a spreadsheet would run as a formula."""
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def _table(rows: Iterable[Row]) -> str:
