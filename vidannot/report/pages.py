@@ -54,7 +54,14 @@ def _environment() -> Environment:
         auto_reload=False,
         optimized=False,  # Folding constants takes longer than it saves.
     )
-    filters = (text.clock, text.counted, text.duration, text.hue, text.without_folders)
+    filters = (
+        text.clock,
+        text.counted,
+        text.duration,
+        text.hue,
+        text.presence,
+        text.without_folders,
+    )
     regroupings = (views.bars, views.flattened, views.player_data, views.sample)
     tracks = (views.tracks_by_person, views.tracks_by_shot)
     environment.filters |= {f.__name__: f for f in (*filters, *regroupings, *tracks)}

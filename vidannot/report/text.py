@@ -3,6 +3,8 @@
 import re
 import zlib
 
+from vidannot.results import Company, Person
+
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:|\\)?[/\\](?:[^/\\\n:"]*[^/\\\s:"][/\\])+""")
 _GOLDEN_ANGLE = 137.5
 
@@ -29,6 +31,12 @@ def counted(number: int, noun: str) -> str:
     """`1 shot`, `3,000 shots` or `2 people`."""
     plural = "people" if noun == "person" else f"{noun}s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def presence(seen: Person | Company) -> str:
+    """How much someone is seen: `42 s · 3 shots · 1 photo`, without the parts that are zero."""
+    parts = [duration(seen.seconds), counted(seen.shots, "shot")] if seen.shots else []
+    return " · ".join([*parts, counted(seen.photos, "photo")] if seen.photos else parts)
 
 
 def hue(person: str) -> int:

@@ -1,0 +1,122 @@
+"""An output folder under review: its current results, its edits, and what may be served."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from vidannot import library
+from vidannot.errors import VidannotError
+from vidannot.people.edits import Edit, Rename
+from vidannot.report import text, views
+from vidannot.report.media import media_files
+from vidannot.results import Collection, Person
+
+_PUBLISHED = ("report", "exports")
+_FACES_IN_A_QUESTION = 7
+
+
+class Review:
+    """Safe to call from several threads. The folder is changed by one call at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self._lock = threading.Lock()
+        self._adopt(library.refresh(folder))
+
+    def catch_up(self) -> str | None:
+        """Take in what an editor or another command changed. Returns why that failed, if it did."""
+        with self._lock:
+            try:
+                if self._stamps != self._read_stamps():
+                    self._adopt(library.refresh(self.folder))
+            except (VidannotError, OSError) as error:
+                return str(error)
+        return None
+
+    def edit(self, edit: Edit) -> JsonValue:
+        """Apply an edit. For a new name, says how it reads and whether it merged two people."""
+        with self._lock:
+            count = len(self._collection.people)
+            self._adopt(library.correct(self.folder, edit))
+            people = self._collection.people
+        if not isinstance(edit, Rename):
+            return {}
+        name = " ".join(edit.name.split()).casefold()
+        for person in people:
+            if person.id == edit.person or (name and person.label.casefold() == name):
+                return {"label": person.label, "merged": person.id if len(people) < count else None}
+        return {}
+
+    def people(self) -> JsonValue:
+        """Everyone that a face can be given to, and everything that can be restored."""
+        self.catch_up()
+        return {
+            "people": [
+                {"id": person.id, "label": person.label, "thumbnail": person.thumbnail}
+                for person in self._collection.people
+            ],
+            "hidden": [
+                {"id": item.id, "label": item.name or item.id, "thumbnail": item.thumbnail}
+                for item in self._collection.hidden
+            ],
+        }
+
+    def pairs(self, limit: int) -> JsonValue:
+        """The people who are most likely to be one, with some of their faces."""
+        self.catch_up()
+        with self._lock:
+            pairs = library.closest_pairs(self.folder, limit)
+            collection = self._collection
+        people = {person.id: person for person in collection.people}
+        seen = views.appearances(collection)
+        return [[_likeness(people[one], seen[one]) for one in pair] for pair in pairs]
+
+    def file(self, address: str) -> Path | None:
+        """The file at `address`, if it belongs to the report or is an annotated video."""
+        if address in self._videos:
+            return self._videos[address]
+        parts = address.split("/")
+        published = parts[0] in _PUBLISHED and not any(part.startswith(".") for part in parts)
+        if not (published or address in self._results) or "\0" in address:
+            return None
+        file = self.folder / address
+        return file if file.resolve() == file else None  # No link leads elsewhere.
+
+    def _adopt(self, collection: Collection) -> None:
+        self._collection = collection
+        self._stamps = self._read_stamps()
+        self._videos = dict(media_files(collection).values())
+        self._results = set(_result_files(collection))
+
+    def _read_stamps(self) -> list[int]:
+        files = (self.folder / name for name in ("people.yaml", "people.json", "index.html"))
+        return [file.stat().st_mtime_ns if file.exists() else 0 for file in files]
+
+
+def _likeness(person: Person, inputs: list[views.Appearances]) -> JsonValue:
+    faces = [face for place in inputs for face in place.faces if face.thumbnail != person.thumbnail]
+    shown = views.sample(faces, _FACES_IN_A_QUESTION, prefer="thumbnail")
+    more = f" and {len(inputs) - 1} more" if inputs[1:] else ""
+    return {
+        "id": person.id,
+        "label": person.label,
+        "summary": text.presence(person) + "".join(f" · {i.title}{more}" for i in inputs[:1]),
+        "faces": [person.thumbnail, *(face.thumbnail for face in shown)],
+    }
+
+
+def _result_files(collection: Collection) -> Iterator[str]:
+    yield from ("index.html", "people.json")
+    yield from (person.thumbnail for person in collection.people)
+    yield from (item.thumbnail for item in collection.hidden)
+    for item in (*collection.videos, *collection.albums):
+        yield f"{item.directory}/annotations.json"
+        yield from (person.thumbnail for person in item.people)
+    for video in collection.videos:
+        yield from (shot.keyframe for shot in video.shots)
+        yield from (track.thumbnail for track in video.tracks)
+    for photo in (photo for album in collection.albums for photo in album.photos):
+        yield photo.preview
+        yield from (face.thumbnail for face in photo.faces)

@@ -1,0 +1,145 @@
+"""`vidannot review`: the report with editing, for a browser on this machine and nobody else."""
+
+import os
+import socket
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+import uvicorn
+from pydantic import TypeAdapter, ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import (
+    FileResponse,
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    Response,
+)
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from vidannot.errors import UsageError, VidannotError
+from vidannot.people.edits import Edit
+from vidannot.report.pages import render
+from vidannot.report.review import Review
+
+_LOOPBACK = "127.0.0.1"
+_EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
+_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; media-src 'self' blob:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+def serve(folder: Path, port: int = 0, open_browser: bool = True) -> None:
+    """Serve an output folder until Ctrl-C. Port 0 is any free one."""
+    server = make_server(folder)
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else "no such port"
+        raise UsageError(f"Cannot listen on port {port}: {cause}") from error
+    address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
+    with listener, suppress(KeyboardInterrupt):
+        print(f"Reviewing {folder} at {address} (Ctrl-C to stop)", flush=True)
+        if open_browser:  # In a thread, because some browsers return only when they are closed.
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.run([listener])
+
+
+def make_server(folder: Path) -> uvicorn.Server:
+    """The server for an output folder, ready to run on a listening socket."""
+    app = Starlette(
+        routes=[
+            Route("/api/edit", _edit, methods=["POST"]),
+            Route("/api/people", _people),
+            Route("/api/pairs/{limit:int}", _pairs),
+            Route("/{address:path}", _file),
+        ],
+        middleware=[Middleware(_OwnPagesOnly)],
+        exception_handlers={VidannotError: _refuse, OSError: _refuse},
+    )
+    app.state.review = Review(folder)
+    config = uvicorn.Config(
+        app,
+        headers=list(_HEADERS.items()),
+        lifespan="off",
+        log_config=None,
+        proxy_headers=False,
+        ws="none",
+    )
+    return _Server(config)
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # A paused player holds its download open, and uvicorn would wait for it.
+        # An edit that is under way still runs to its end.
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await super().shutdown(sockets)
+
+
+class _OwnPagesOnly:
+    """Refuses other sites' pages, and other host names that were pointed at this machine."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        own = f"http://{host}"
+        allowed = (
+            host.partition(":")[0] in (_LOOPBACK, "localhost")
+            and headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+            and headers.get("origin", own) == own
+            and headers.get("referer", f"{own}/").startswith(f"{own}/")
+        )
+        refusal = PlainTextResponse("Open the address that vidannot review printed.", 403)
+        await (self.app if allowed else refusal)(scope, receive, send)
+
+
+async def _edit(request: Request) -> Response:
+    # No form can send this type, and another site's script must ask first.
+    if request.headers.get("content-type", "").partition(";")[0] != "application/json":
+        return PlainTextResponse("An edit is sent as application/json.", 415)
+    try:
+        edit = _EDIT.validate_json(await request.body())
+    except ValidationError as error:
+        return PlainTextResponse(f"Not an edit: {error.errors()[0]['msg']}", 400)
+    return JSONResponse(await run_in_threadpool(request.app.state.review.edit, edit))
+
+
+def _people(request: Request) -> Response:
+    return JSONResponse(request.app.state.review.people())
+
+
+def _pairs(request: Request) -> Response:
+    return JSONResponse(request.app.state.review.pairs(request.path_params["limit"]))
+
+
+def _file(request: Request) -> Response:
+    review: Review = request.app.state.review
+    address = request.path_params["address"] or "index.html"
+    is_page = address.endswith(".html")
+    problem = review.catch_up() if is_page else None
+    file = review.file(address)
+    if file is None or not file.is_file():
+        return HTMLResponse(render("missing.html", root="/"), 404)
+    if not is_page:
+        return FileResponse(file)
+    editing = render("review.html", problem=problem)
+    return HTMLResponse(file.read_text("utf-8").replace("</body>", f"{editing}</body>"))
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error), 409)

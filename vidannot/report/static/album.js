@@ -1,0 +1,47 @@
+// An album: filtering its photos, and viewing one at a time.
+"use strict";
+
+const photos = $$(".photo");
+const viewer = $(".viewer");
+let viewed;
+
+function view(photo) {
+  if (!photo) return;
+  viewed = photo;
+  const picture = element("div", { className: "picture" });
+  picture.append(...$(".picture", photo).cloneNode(true).children);
+  picture.style.cssText = photo.style.cssText;
+  $(".stage", viewer).replaceChildren(picture);
+  $("h2", viewer).textContent = photo.dataset.path;
+  place.set("photo", photo.dataset.path);
+  if (!viewer.open) viewer.showModal();
+}
+
+function viewNeighbour(step) {
+  const shown = photos.filter((photo) => !photo.hidden || photo === viewed);
+  view(shown[shown.indexOf(viewed) + step]);
+}
+
+$(".photos").addEventListener("click", (event) => {
+  if (!event.target.closest(".picture")) return;
+  event.preventDefault();
+  view(event.target.closest(".photo"));
+});
+viewer.addEventListener("close", () => {
+  place.set("photo", null);
+  $(".picture", viewed).focus();
+});
+const toggleBoxes = () => toggle($("#show-boxes"));
+$("#show-boxes").addEventListener("click", toggleBoxes);
+$("#previous").addEventListener("click", () => viewNeighbour(-1));
+$("#next").addEventListener("click", () => viewNeighbour(1));
+$("#close").addEventListener("click", () => viewer.close());
+shortcuts({ b: toggleBoxes });
+shortcuts(
+  { b: toggleBoxes, ArrowLeft: () => viewNeighbour(-1), ArrowRight: () => viewNeighbour(1) },
+  viewer,
+);
+
+const casts = photos.map((photo) => $$(".faces [data-name]", photo).map((n) => n.dataset.name));
+filterByPeople(photos, casts, "photos");
+view(photos.find((photo) => photo.dataset.path === place.get("photo")));

@@ -1,0 +1,87 @@
+// What every page shares. These are plain scripts, because modules do not load from disk.
+"use strict";
+
+const $ = (selector, within = document) => within.querySelector(selector);
+const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+/** A new element with these properties and children. Strings become text, never markup. */
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Text without case or accents, for searching. */
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** What the page is showing, kept after the `#` so that it survives a reload and can be shared. */
+const place = {
+  get: (key) => new URLSearchParams(location.hash.slice(1)).get(key),
+  set(key, value) {
+    const values = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
+    if (value) values.set(key, value);
+    else values.delete(key);
+    history.replaceState(null, "", `#${values}`);
+  },
+};
+
+/** Run actions on single keys, except where the key already means something. */
+function shortcuts(actions, within = document) {
+  within.addEventListener("keydown", (event) => {
+    const { target } = event;
+    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    const typing = target.matches("select, input:not([type=checkbox], [type=range])");
+    const pressing = event.key === " " && target.matches("button, summary, [type=checkbox]");
+    const elsewhere = (target.closest("dialog[open]") ?? document) !== within;
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (!action || typing || pressing || elsewhere || modified) return;
+    event.preventDefault();
+    action(event);
+  });
+}
+
+/** Flip a toggle button. Returns whether it is now on. */
+function toggle(button) {
+  const pressed = button.getAttribute("aria-pressed") !== "true";
+  button.setAttribute("aria-pressed", pressed);
+  return pressed;
+}
+
+/**
+ * Show only the `items` that hold the ticked people. `casts` has the ids in each item.
+ * `changed` is called after every change.
+ */
+function filterByPeople(items, casts, noun, changed = () => {}) {
+  const boxes = $$("input[name=person]");
+  const status = $(".filter");
+  const mode = $("select", status);
+
+  function apply() {
+    const chosen = boxes.filter((box) => box.checked).map((box) => box.value);
+    const quantifier = mode.value === "all" ? "every" : "some";
+    items.forEach((item, index) => {
+      item.hidden = chosen.length > 0 && !chosen[quantifier]((id) => casts[index].includes(id));
+    });
+    const shown = items.filter((item) => !item.hidden).length;
+    $("output", status).textContent = `${shown} of ${items.length} ${noun}`;
+    status.hidden = chosen.length === 0;
+    mode.hidden = chosen.length < 2;
+    changed();
+    return chosen;
+  }
+
+  function choose() {
+    place.set("people", apply().join(" "));
+    place.set("match", mode.value === "all" && "all");
+  }
+
+  for (const control of [...boxes, mode]) control.addEventListener("change", choose);
+  $("button", status).addEventListener("click", () => {
+    for (const box of boxes) box.checked = false;
+    choose();
+  });
+  const wanted = place.get("people")?.split(" ") ?? [];
+  for (const box of boxes) box.checked = wanted.includes(box.value);
+  mode.value = place.get("match") === "all" ? "all" : "any";
+  if (wanted.length) apply();
+}

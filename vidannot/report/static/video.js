@@ -1,0 +1,114 @@
+// A video's page: joins the player, the timeline, the list of shots and the keys.
+"use strict";
+
+const rows = $$(".shot");
+const shots = JSON.parse($("#shot-data").textContent).map(([start, end, keyframeTime, tracks], n) => ({
+  start,
+  end,
+  keyframeTime,
+  tracks: tracks.map(([person, start, end, boxes]) => ({ person, start, end, boxes })),
+  row: rows[n],
+  get keyframe() {
+    return $("img", rows[n]).src;
+  },
+}));
+const player = new Player(shots);
+const timeline = new Timeline(player);
+let current;
+
+/** Scroll the list, and not the page, until `row` is in view. */
+function reveal(row) {
+  const list = $(".rows");
+  const [outer, inner] = [list.getBoundingClientRect(), row.getBoundingClientRect()];
+  if (row.hidden || (inner.top >= outer.top && inner.bottom <= outer.bottom)) return;
+  list.scrollTop += inner.top - outer.top - outer.height / 3;
+}
+
+function showPosition() {
+  const { time, shot, playing } = player;
+  $("#now").textContent = clock(time);
+  $("#play").setAttribute("aria-label", playing ? "Pause" : "Play");
+  $("#play .icon").className = `icon ${playing ? "pause" : "play"}`;
+  const original = $("#original");
+  if (original) original.href = originalAt(original.href, time);
+  if (shot === current) return;
+  current?.row.removeAttribute("aria-current");
+  shot.row.setAttribute("aria-current", "true");
+  current = shot;
+  if (!playing || !$(".rows").matches(":hover")) reveal(shot.row);
+}
+
+/** Go to the next or previous shot among those that the filter lets through. */
+function step(direction) {
+  const shown = shots.filter((shot) => !shot.row.hidden || shot === current);
+  const shot = shown[shown.indexOf(current) + direction];
+  if (shot) player.seek(shot.start);
+}
+
+function rememberTime() {
+  place.set("t", player.time > 0.05 && player.time.toFixed(3));
+}
+
+const actions = {
+  play: () => player.togglePlay(),
+  previous: () => step(-1),
+  next: () => step(1),
+  "zoom-in": () => timeline.zoom(2),
+  "zoom-out": () => timeline.zoom(0.5),
+  "show-boxes": () => toggle($("#show-boxes")),
+  fullscreen: () => (document.fullscreenElement ? document.exitFullscreen() : $(".player").requestFullscreen()),
+  mute() {
+    if (!$("#mute")) return;
+    $("video").muted = toggle($("#mute"));
+    $("#mute .icon").className = `icon ${$("video").muted ? "muted" : "sound"}`;
+  },
+};
+for (const [id, action] of Object.entries(actions)) $(`#${id}`)?.addEventListener("click", action);
+$("#fullscreen").hidden = !document.fullscreenEnabled;
+shortcuts({
+  " ": actions.play,
+  ArrowLeft: ({ shiftKey }) => (shiftKey ? player.seek(Math.max(0, player.time - 1)) : step(-1)),
+  ArrowRight: ({ shiftKey }) => (shiftKey ? player.seek(player.time + 1) : step(1)),
+  "+": actions["zoom-in"],
+  "=": actions["zoom-in"],
+  "-": actions["zoom-out"],
+  b: actions["show-boxes"],
+  f: actions.fullscreen,
+  m: actions.mute,
+});
+
+$(".rows").addEventListener("click", (event) => {
+  const row = event.target.closest(".shot");
+  if (!row || event.target.closest(".faces li") || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  player.seek(shots[rows.indexOf(row)].start, { play: true });
+  $(".player").scrollIntoView({ block: "nearest" });
+});
+
+const casts = shots.map((shot) => shot.tracks.map((track) => track.person ?? "unknown"));
+filterByPeople(rows, casts, "shots", () => {
+  for (const batch of $$(".rows > ol")) {
+    const count = [...batch.children].filter((row) => !row.hidden).length;
+    batch.style.setProperty("--rows", count);
+    batch.hidden = count === 0;
+  }
+  timeline.paint();
+});
+
+/** Start at the time that the address gives, or else at the first shot that the filter shows. */
+function goToPlace() {
+  const first = shots.find((shot) => !shot.row.hidden) ?? shots[0];
+  player.seek(place.get("t") ? Math.max(0, Number(place.get("t")) || 0) : first.start);
+}
+
+// Twice a second at most: browsers limit how often the address may change.
+let remembering;
+player.addEventListener("time", showPosition);
+goToPlace();
+player.addEventListener("time", () => {
+  remembering ??= setTimeout(() => {
+    remembering = null;
+    rememberTime();
+  }, 500);
+});
+addEventListener("hashchange", goToPlace);
