@@ -124,8 +124,7 @@ class Sidecar:
         return bytes(packet) != before
 
     def _is_missing(self, region: Region, others: list[Region]) -> bool:
-        if region in others:
-            return False
+        # Two of our own faces may overlap without being one.
         names = [
             other.name
             for other in others
