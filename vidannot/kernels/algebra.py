@@ -148,9 +148,10 @@ class Transformed(Kernel):
         return self._apply(self.kernel.diagonal(batch))
 
     def _apply(self, values: Floats) -> Floats:
+        matrix: Floats = self.matrix
         if self.kernel.size == 1:  # Far quicker than a stack of 1×1 matrix products.
-            return values * (self.matrix.T @ self.matrix)
-        return self.matrix.T @ values @ self.matrix
+            return values * (matrix.T @ matrix)
+        return matrix.T @ values @ matrix
 
 
 @dataclass(frozen=True)

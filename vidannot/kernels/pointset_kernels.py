@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from .algebra import Floats, require_positive
 from .pointset import Pointset
 from .shapes import shape_map, shape_similarity, spectral_projections
-from .stacking import PointsetKernel, Stack
+from .stacking import TOLERANCE, PointsetKernel, Stack
 
-_Description: TypeAlias = tuple[NDArray[np.bool_], tuple[NDArray[Any], ...]]
+_Description: TypeAlias = tuple[NDArray[np.bool_], tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -102,15 +102,22 @@ class SpectralKernel(_LocalKernel):
     def _describe(self, pointsets: Sequence[Pointset], weights: Floats) -> _Description:
         kept = weights > 0
         projections = spectral_projections(pointsets, self.k, self.alpha)[kept]
-        features, slack = shape_map(self.k, self.beta)(projections)
-        # As one more column, the slack turns into each entry's error bound at no extra cost.
-        weighted = np.column_stack([features, slack]) * weights[kept, None]
-        weighted[np.abs(weighted) < 1e-10 * weights[kept, None]] = 0  # Would go subnormal.
-        return kept, (weighted.astype(np.float32),)
+        shapes = shape_map(self.k, self.beta)
+        features, slack = shapes(projections)
+        features[np.abs(features) < 1e-10] = 0  # Their products would be subnormal.
+        shares = weights[kept, None].astype(np.float32)
+        features *= shares
+        slack *= shares
+        # The fewest features with which a typical entry keeps well inside the tolerance.
+        enough = slack.sum(axis=0) ** 2 < TOLERANCE / 4 * (features.sum(axis=0) ** 2).sum()
+        level = enough.argmax() if enough.any() else len(enough) - 1
+        return kept, (features, slack, level, shapes.ranks[level])
 
     def _reduce(
         self, plain: Floats, rows: Stack, own: slice, columns: Stack, theirs: slice
     ) -> tuple[Floats, Floats]:
-        partial, features = plain @ rows.extras[0][own], columns.extras[0][theirs]
-        errors = partial[:, -1] * features[:, -1]
-        return np.einsum("nr,nr->n", partial[:, :-1], features[:, :-1]), errors
+        level, rank = max(rows.extras[2:], columns.extras[2:])
+        # As one more column, the slack turns into each entry's error bound at no extra cost.
+        partial = plain @ np.column_stack([rows.extras[0][own, :rank], rows.extras[1][own, level]])
+        sums = np.einsum("nr,nr->n", partial[:, :-1], columns.extras[0][theirs, :rank])
+        return sums, partial[:, -1] * columns.extras[1][theirs, level]

@@ -9,15 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .algebra import Floats, require_positive
 from .pointset import Pointset
 
-_CANDIDATES = 1000
-_MAX_RANK = 160
+_MAX_RANK = 256
 _RESIDUAL = 2e-6
-_PAIRS_IN_CACHE = 4096
+_PAIRS_IN_CACHE = 16_000
 
 
 def spectral_projections(pointsets: Pointset | Sequence[Pointset], k: int, alpha: float) -> Floats:
@@ -41,22 +40,25 @@ def spectral_projections(pointsets: Pointset | Sequence[Pointset], k: int, alpha
 def _gaps(neighbourhoods: Floats) -> Floats:
     """(n, k, axes) positions to (n, k, k) distances."""
     axes = np.moveaxis(neighbourhoods, 2, 0)
-    return np.sqrt(sum((axis[:, :, None] - axis[:, None, :]) ** 2 for axis in axes))
+    gaps: Floats = np.sqrt(sum((axis[:, :, None] - axis[:, None, :]) ** 2 for axis in axes))
+    return gaps
+
+
+def _distinct(rows: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """The different rows, and each row's index among them. A grid has only a few shapes."""
+    keys = rows.reshape(len(rows), -1).view(f"V{rows[0].nbytes}").ravel()
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[first], inverse
 
 
 def _leading_eigenvectors(gaps: Floats) -> Floats:
     count, k, _ = gaps.shape
     if k == 1:
         return np.ones((count, 1))
-    # Points on a grid have only a few shapes between them.
-    _, first, inverse = np.unique(
-        gaps.reshape(count, -1).view(f"V{8 * k * k}").ravel(),
-        return_index=True,
-        return_inverse=True,
-    )
+    gaps, inverse = _distinct(gaps)
     # Dropping the unit diagonal and rescaling keeps the eigenvectors, and keeps them
     # well defined when the points are so far apart that the matrix rounds to the identity.
-    gaps = gaps[first] + np.diag(np.full(k, np.inf))
+    gaps += np.diag(np.full(k, np.inf))
     adjacency = np.exp(gaps.min(axis=(1, 2), keepdims=True) - gaps)
     vectors: Floats = np.abs(np.linalg.eigh(adjacency).eigenvectors[inverse, :, -1])
     return vectors
@@ -100,34 +102,36 @@ class ShapeMap:
 
     φ projects on the span of some landmarks. What it leaves out is itself a kernel, so the
     Cauchy-Schwarz inequality gives the bound, for any f, however far from the landmarks.
+    The features come in order of importance, and those at the end can be left out too.
     """
 
     beta: float
     landmarks: Floats
     whitening: Floats
+    ranks: NDArray[np.intp]
+    """The numbers of leading features for which a slack is given."""
 
     def __call__(self, projections: Floats) -> tuple[Floats, Floats]:
-        """φ, shape (n, rank), and ρ, shape (n,)."""
-        keys = projections.view(f"V{projections.strides[0]}").ravel()
-        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        shapes = projections[first]
+        """φ, shape (n, landmarks), and ρ at each of `ranks`, shape (n, ranks)."""
+        shapes, inverse = _distinct(projections)
         pieces = np.array_split(shapes, 1 + len(shapes) * len(self.landmarks) // _PAIRS_IN_CACHE)
-        similarities = [shape_similarity(p[:, None], self.landmarks, self.beta) for p in pieces]
-        features = np.concatenate(similarities) @ self.whitening
-        own = shape_similarity(shapes, shapes, self.beta)
-        residual = np.maximum(own - (features**2).sum(axis=1), 0)
+        similarities = [shape_similarity(p, self.landmarks[:, None], self.beta) for p in pieces]
+        features = np.hstack(similarities).T @ self.whitening
+        own = shape_similarity(shapes, shapes, self.beta)[:, None]
+        explained = features**2 @ (np.arange(len(self.landmarks))[:, None] < self.ranks)
         rounding = 2e-7 * own  # The features are used in single precision.
-        return features[inverse], np.sqrt(residual + rounding)[inverse]
+        slack = np.sqrt(np.maximum(own - explained, 0) + rounding)
+        return features.astype(np.float32)[inverse], slack.astype(np.float32)[inverse]
 
 
 @lru_cache(maxsize=32)
 def shape_map(k: int, beta: float) -> ShapeMap:
     """Choose landmarks by pivoted Cholesky among neighbourhoods from tight to far-flung."""
-    random = np.random.default_rng(0)
-    spreads = np.geomspace(0.2, 30, _CANDIDATES)[:, None, None]
-    candidates = _leading_eigenvectors(_gaps(random.random((_CANDIDATES, k, 2)) * spreads))
+    count = 64 * k * k
+    corners = np.random.default_rng(0).random((count, k, 2))
+    candidates = _leading_eigenvectors(_gaps(corners * np.geomspace(0.3, 50, count)[:, None, None]))
     residual = shape_similarity(candidates, candidates, beta)
-    factor = np.zeros((_MAX_RANK, _CANDIDATES))
+    factor = np.zeros((_MAX_RANK, count))
     pivots: list[int] = []
     while len(pivots) < _MAX_RANK and (not pivots or residual.max() > _RESIDUAL):
         pivot, rank = int(residual.argmax()), len(pivots)
@@ -135,4 +139,9 @@ def shape_map(k: int, beta: float) -> ShapeMap:
         factor[rank] = (column - factor[:rank, pivot] @ factor[:rank]) / np.sqrt(residual[pivot])
         residual = residual - factor[rank] ** 2
         pivots.append(pivot)
-    return ShapeMap(beta, candidates[pivots], np.linalg.inv(factor[: len(pivots), pivots]))
+    factor = factor[: len(pivots)]
+    principal_axes = np.linalg.eigh(factor @ factor.T).eigenvectors[:, ::-1]
+    whitening = np.linalg.solve(factor[:, pivots], principal_axes)
+    # With the slack as one more column, these fill whole SIMD registers.
+    ranks = np.append(np.arange(7, len(pivots), 8), len(pivots))
+    return ShapeMap(beta, candidates[pivots], whitening, ranks)

@@ -7,20 +7,25 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.lib.introspect import opt_func_info
 from numpy.typing import NDArray
 
 from .algebra import Floats, Kernel, require_positive
 from .pointset import Pointset
 from .vectors import squared_distances
 
-_BLOCK = 200_000
+_BLOCK = 220_000
 """Point pairs worked on at once: few enough to stay in a core's cache."""
 _LOWEST_EXPONENT = -38
 """Lower exponents are raised to this, as products of their powers would be slow subnormals."""
-_TOLERANCE = 5e-5
+TOLERANCE = 5e-5
 """An entry whose error bound is a larger share of it is worked out again, directly."""
 _SINGLE_PRECISION_LIMIT = 600
 """The rounding error of an exponent, in units of 2⁻²⁴, up to which float32 will do."""
+
+# NumPy's exp2 is twice as fast as its exp where it has SIMD code, and far slower elsewhere.
+_EXP2_TARGET = opt_func_info("^exp2$", "float32").get("exp2", {}).get("ff", {}).get("current", "")
+_POWER, _LOG_E = (np.exp2, 1 / math.log(2)) if _EXP2_TARGET.endswith(("V4", "SKX")) else (np.exp, 1)
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,12 @@ class Stack:
     starts: NDArray[np.intp]
     """Each pointset's first row, and then the end of the last."""
     vectors: Floats
-    """[√2 v, -|v|², 1], so that a dot product with the last two swapped is -|v - v'|²."""
+    """Like [√2 v, -|v|², 1]: a dot product with the last two swapped is -|v - v'|² · _LOG_E."""
     radius: float
     """The largest |v|."""
     masses: Floats
     """Each pointset's mean weight."""
-    extras: tuple[NDArray[Any], ...]
+    extras: tuple[Any, ...]
     """What one kind of kernel needs to know of each row."""
 
 
@@ -72,7 +77,7 @@ class PointsetKernel(Kernel):
     @abstractmethod
     def _describe(
         self, pointsets: Sequence[Pointset], weights: Floats
-    ) -> tuple[NDArray[np.bool_], tuple[NDArray[Any], ...]]:
+    ) -> tuple[NDArray[np.bool_], tuple[Any, ...]]:
         """Which points to stack, and the extras of those. `weights` are already divided by n."""
 
     @abstractmethod
@@ -94,7 +99,7 @@ class PointsetKernel(Kernel):
 
     def prepare(self, items: Sequence[Pointset]) -> Stack:
         places = np.flatnonzero([each.weights.any() for each in items])
-        pointsets = [items[place] for place in places]
+        pointsets = [items[place] for place in places.tolist()]
         if not pointsets:
             return Stack([], places, len(items), places, np.empty(0), 0, np.empty(0), ())
         weights = np.concatenate([each.weights / len(each) for each in pointsets])
@@ -140,14 +145,14 @@ class PointsetKernel(Kernel):
             theirs, done = slice(starts[0], starts[-1]), slice(start - first, start - first + step)
             plain = columns.vectors[theirs] @ swapped.T
             if clamps:
-                np.maximum(plain, _LOWEST_EXPONENT, out=plain)
-            sums, errors = self._reduce(np.exp(plain, out=plain), rows, own, columns, theirs)
+                plain.clip(_LOWEST_EXPONENT * _LOG_E, 1, out=plain)
+            sums, errors = self._reduce(_POWER(plain, out=plain), rows, own, columns, theirs)
             values[done] = np.add.reduceat(sums, starts[:-1] - starts[0])
             if errors is not None:
                 bounds[done] = np.add.reduceat(errors, starts[:-1] - starts[0])
-        doubtful = bounds + 2 * math.exp(_LOWEST_EXPONENT) > _TOLERANCE * values
+        doubtful = bounds + 2 * math.exp(_LOWEST_EXPONENT) > TOLERANCE * values
         values *= rows.masses[index] * columns.masses[first:last]
-        for column in doubtful.nonzero()[0]:
+        for column in doubtful.nonzero()[0].tolist():
             values[column] = self._directly(
                 rows.pointsets[index], columns.pointsets[first + column]
             )
@@ -165,7 +170,7 @@ def _augmented(scaled: Floats, attribute_length: int) -> tuple[Floats, float]:
     # Positions come last in the dot product, so their size affects only a few roundings.
     rounding = math.sqrt(attribute_length) * of_attributes.max() + 2 * squares.max()
     precision = np.float32 if rounding < _SINGLE_PRECISION_LIMIT else np.float64
-    vectors = np.empty((len(scaled), scaled.shape[1] + 2), precision)
-    np.multiply(scaled, math.sqrt(2), out=vectors[:, :-2])
-    vectors[:, -2], vectors[:, -1] = -squares, 1
+    vectors: Floats = np.empty((len(scaled), scaled.shape[1] + 2), precision)
+    np.multiply(scaled, math.sqrt(2 * _LOG_E), out=vectors[:, :-2])
+    vectors[:, -2], vectors[:, -1] = -squares, _LOG_E
     return vectors, math.sqrt(squares.max())

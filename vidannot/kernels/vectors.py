@@ -41,4 +41,5 @@ class Gaussian(_VectorKernel):
         require_positive(sigma=self.sigma)
 
     def compare(self, rows: Floats, columns: Floats) -> Floats:
-        return np.exp(squared_distances(rows, columns) / -(self.sigma**2))[:, :, None, None]
+        values: Floats = np.exp(squared_distances(rows, columns) / -(self.sigma**2))
+        return values[:, :, None, None]
