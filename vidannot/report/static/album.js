@@ -31,7 +31,6 @@ viewer.addEventListener("close", () => {
   place.set("photo", null);
   $(".picture", viewed).focus();
 });
-const toggleBoxes = () => toggle($("#show-boxes"));
 $("#show-boxes").addEventListener("click", toggleBoxes);
 $("#previous").addEventListener("click", () => viewNeighbour(-1));
 $("#next").addEventListener("click", () => viewNeighbour(1));

@@ -47,6 +47,10 @@ function toggle(button) {
   return pressed;
 }
 
+function toggleBoxes() {
+  document.body.classList.toggle("without-boxes", !toggle($("#show-boxes")));
+}
+
 /**
  * Show only the `items` that hold the ticked people. `casts` has the ids in each item.
  * `changed` is called after every change.
@@ -64,7 +68,7 @@ function filterByPeople(items, casts, noun, changed = () => {}) {
     });
     const shown = items.filter((item) => !item.hidden).length;
     $("output", status).textContent = `${shown} of ${items.length} ${noun}`;
-    status.hidden = chosen.length === 0;
+    status.hidden = !document.body.classList.toggle("filtered", chosen.length > 0);
     mode.hidden = chosen.length < 2;
     changed();
     return chosen;

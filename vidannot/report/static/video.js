@@ -55,7 +55,7 @@ const actions = {
   next: () => step(1),
   "zoom-in": () => timeline.zoom(2),
   "zoom-out": () => timeline.zoom(0.5),
-  "show-boxes": () => toggle($("#show-boxes")),
+  "show-boxes": toggleBoxes,
   fullscreen: () => (document.fullscreenElement ? document.exitFullscreen() : $(".player").requestFullscreen()),
   mute() {
     if (!$("#mute")) return;
