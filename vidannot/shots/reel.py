@@ -1,0 +1,64 @@
+"""A few seconds of video, measured for the boundary searches, and what those searches report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from vidannot.results import TransitionKind
+from vidannot.shots.likeness import NOISE, Array, Match, picture_area
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """Frames `start` to `end - 1` are mid-transition, and the new shot begins at `frame`."""
+
+    kind: TransitionKind
+    start: int
+    end: int
+    frame: int
+
+    @classmethod
+    def over(cls, kind: TransitionKind, start: int, end: int) -> Self:
+        """A transition split at its middle."""
+        return cls(kind, start, end, (start + end) // 2)
+
+
+class Reel:
+    """Consecutive frames, indexed from 0."""
+
+    def __init__(self, luma: Array, rate: float, match: Callable[[int, int], Match]) -> None:
+        count, height, width = luma.shape
+        halved = cv2.resize(luma.reshape(-1, width), None, None, 0.5, 0.5, cv2.INTER_AREA)
+        halved = halved.reshape(count, height // 2, width // 2)
+        rows, columns = picture_area(halved.max(axis=0))
+        self._rate = rate
+        self.match = match
+        """Compares two frames by optical flow. It is costly, so it is kept for candidates."""
+        self.pictures: Array = halved[:, rows, columns].astype(np.float32)
+        """Luma at half size, without black bars."""
+        pixels = self.pictures.reshape(count, -1)
+        self._levelled = pixels - pixels.mean(axis=1, keepdims=True)
+        self.contrast: Array = np.sqrt(np.vecdot(self._levelled, self._levelled) / pixels.shape[1])
+        """The standard deviation of each picture."""
+        self._levelled /= self.contrast[:, None] + NOISE
+        self.steps: Array = np.r_[0, self.distance(np.s_[:-1], np.s_[1:])]
+        """The distance of each frame from the one before."""
+
+    def __len__(self) -> int:
+        return len(self.pictures)
+
+    def frames(self, seconds: float) -> int:
+        return max(1, round(seconds * self._rate))
+
+    def distance(self, a: int | slice, b: slice) -> Array:
+        """A cheap measure of change that ignores exposure: 0 if alike, about 1 if unrelated."""
+        change: Array = np.abs(self._levelled[a] - self._levelled[b]).mean(axis=1)
+        return change
+
+    def mismatch(self, a: int, b: int) -> float:
+        """See `Match.mismatch`. An index past either end means the frame at that end."""
+        a, b = (min(max(index, 0), len(self) - 1) for index in (a, b))
+        return self.match(a, b).mismatch if a != b else 0
