@@ -1,7 +1,8 @@
 // An album: filtering its photos, and viewing one at a time.
 "use strict";
 
-const photos = $$(".photo");
+const gallery = listOf(".photos");
+const photos = gallery.items;
 const viewer = $(".viewer");
 let viewed;
 
@@ -29,6 +30,7 @@ $(".photos").addEventListener("click", (event) => {
 });
 viewer.addEventListener("close", () => {
   place.set("photo", null);
+  gallery.bringIn(viewed);
   $(".picture", viewed).focus();
 });
 $("#show-boxes").addEventListener("click", toggleBoxes);
@@ -42,5 +44,5 @@ shortcuts(
 );
 
 const casts = photos.map((photo) => $$(".faces [data-name]", photo).map((n) => n.dataset.name));
-filterByPeople(photos, casts, "photos");
+filterByPeople(gallery, casts, "photos");
 view(photos.find((photo) => photo.dataset.path === place.get("photo")));

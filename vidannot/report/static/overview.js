@@ -1,21 +1,18 @@
 // The overview: searching, and unfolding the list of people.
 "use strict";
 
-for (const input of $$("[data-search]")) {
-  const items = $$(input.dataset.search);
-  const list = items[0].parentNode;
-  const nothing = element("p", { className: "empty", hidden: true }, "Nothing matches.");
-  input.closest("section").append(nothing);
+for (const input of $$("input[type=search]", $("main"))) {
+  const section = input.closest("section");
+  const list = lists.find(({ node }) => section.contains(node));
   input.addEventListener("input", () => {
     const wanted = plain(input.value.trim());
-    for (const item of items) item.hidden = !plain($("b", item).textContent).includes(wanted);
-    list.classList.toggle("searched", wanted !== "");
-    nothing.hidden = items.some((item) => !item.hidden);
+    list.filter((item) => plain($("b", item).textContent).includes(wanted));
+    section.classList.toggle("folded", !wanted && $(".unfold", section) !== null);
   });
 }
 
 function unfold() {
-  $(".cards").classList.remove("folded");
+  $("#people").classList.remove("folded");
   $(".unfold")?.remove();
 }
 
@@ -23,6 +20,6 @@ $(".unfold")?.addEventListener("click", () => {
   const next = $$(".card").find((card) => !card.offsetParent);
   unfold();
   place.set("everyone", "yes");
-  next?.querySelector("a, input").focus({ preventScroll: true });
+  $("a", next).focus({ preventScroll: true });
 });
 if (place.get("everyone")) unfold();

@@ -77,7 +77,7 @@ async function rename(field) {
     const { merged, label } = await request("edit", { action: "rename", person: id, name: field.value });
     if (merged) return await reload(["Merged with the person of that name.", { undoable: true }], merged);
     field.defaultValue = field.value;
-    for (const name of $$(`[data-name="${CSS.escape(id)}"]`)) {
+    for (const name of everywhere(`[data-name="${CSS.escape(id)}"]`)) {
       name.textContent = label;
       if (name.parentNode.title) name.parentNode.title = label;
     }
@@ -93,7 +93,11 @@ function leaveNameField({ target, key, isComposing }) {
   if (key === "Escape") target.value = target.defaultValue;
   const fields = $$(".rename");
   target.blur();
-  if (key === "Enter") fields.slice(fields.indexOf(target) + 1).find((f) => f.offsetParent)?.select();
+  if (key !== "Enter") return;
+  const next = fields[fields.indexOf(target) + 1];
+  if (next && !next.offsetParent) $(".unfold").click();
+  next?.focus();
+  next?.select();
 }
 
 // Selections hold people or faces, never both.
@@ -121,7 +125,7 @@ function ticked({ target, shiftKey }) {
   const others = selected.filter((tick) => tick !== target && kindOf(tick) === kindOf(target));
   if (!target.checked) return select(others);
   if (!shiftKey || !others.length) return select([...others, target]);
-  const all = $$(`[data-${kindOf(target)}] > .tick`).filter((tick) => !tick.closest("[hidden]"));
+  const all = $$(`[data-${kindOf(target)}] > .tick`);
   const [from, to] = [others.at(-1), target].map((t) => all.indexOf(t)).sort((a, b) => a - b);
   select([...others, ...all.slice(Math.max(0, from), to + 1)]);
 }
@@ -181,14 +185,19 @@ async function showHidden() {
   $("#hidden-items").showModal();
 }
 
+function makeEditable(part) {
+  for (const item of $$(":is([data-person], [data-face]):not(:has(> .tick))", part)) {
+    const tick = element("input", { type: "checkbox", className: "tick", autocomplete: "off" });
+    tick.setAttribute("aria-label", `Select ${$("[data-name], span", item).textContent}`);
+    if (item.dataset.person) addNameField(item);
+    item.append(tick);
+  }
+}
+
 $(".masthead").append($(".tools"));
 $(".masthead").after(...$$(".problem"));
-$$("[data-person]").forEach(addNameField);
-for (const item of $$("[data-person], [data-face]")) {
-  const tick = element("input", { type: "checkbox", className: "tick", autocomplete: "off" });
-  tick.setAttribute("aria-label", `Select ${$("[data-name], span", item).textContent}`);
-  item.append(tick);
-}
+makeEditable(document);
+document.addEventListener("filled", ({ target }) => makeEditable(target));
 document.addEventListener("click", (event) => event.target.matches(".tick") && ticked(event));
 document.addEventListener("change", ({ target }) => target.matches(".rename") && rename(target));
 document.addEventListener("keydown", leaveNameField);

@@ -1,7 +1,8 @@
 // A video's page: joins the player, the timeline, the list of shots and the keys.
 "use strict";
 
-const rows = $$(".shot");
+const shotList = listOf(".rows");
+const rows = shotList.items;
 const shots = JSON.parse($("#shot-data").textContent).map(([start, end, keyframeTime, tracks], n) => ({
   start,
   end,
@@ -9,7 +10,7 @@ const shots = JSON.parse($("#shot-data").textContent).map(([start, end, keyframe
   tracks: tracks.map(([person, start, end, boxes]) => ({ person, start, end, boxes })),
   row: rows[n],
   get keyframe() {
-    return $("img", rows[n]).src;
+    return new URL($("img", rows[n]).getAttribute("src"), location).href;
   },
 }));
 const player = new Player(shots);
@@ -18,7 +19,8 @@ let current;
 
 /** Scroll the list, and not the page, until `row` is in view. */
 function reveal(row) {
-  const list = $(".rows");
+  const list = shotList.node;
+  shotList.bringIn(row);
   const [outer, inner] = [list.getBoundingClientRect(), row.getBoundingClientRect()];
   if (row.hidden || (inner.top >= outer.top && inner.bottom <= outer.bottom)) return;
   list.scrollTop += inner.top - outer.top - outer.height / 3;
@@ -86,12 +88,8 @@ $(".rows").addEventListener("click", (event) => {
 });
 
 const casts = shots.map((shot) => shot.tracks.map((track) => track.person ?? "unknown"));
-filterByPeople(rows, casts, "shots", () => {
-  for (const batch of $$(".rows > ol")) {
-    const count = [...batch.children].filter((row) => !row.hidden).length;
-    batch.style.setProperty("--rows", count);
-    batch.hidden = count === 0;
-  }
+filterByPeople(shotList, casts, "shots", () => {
+  if (current) reveal(current.row);
   timeline.paint();
 });
 
