@@ -1,1 +1,32 @@
-"""Who is in each shot? Shots, people and keyframes from videos and photo albums."""
+"""Who is in each shot? Shots, people and keyframes from videos and photo albums.
+
+Names load on first use, so that `vidannot --help` need not wait for NumPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vidannot.config import Config as Config
+    from vidannot.errors import VidannotError as VidannotError
+    from vidannot.library import correct as correct
+    from vidannot.library import export as export
+    from vidannot.library import find as find
+    from vidannot.library import load as load
+    from vidannot.library import remove as remove
+    from vidannot.pipeline import annotate as annotate
+    from vidannot.results import Collection as Collection
+else:
+    _MODULE_OF = {
+        "Collection": "results",
+        "Config": "config",
+        "VidannotError": "errors",
+        "annotate": "pipeline",
+        **dict.fromkeys(["correct", "export", "find", "load", "remove"], "library"),
+    }
+    __all__ = list(_MODULE_OF)
+
+    def __getattr__(name):
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

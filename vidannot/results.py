@@ -218,6 +218,59 @@ class HiddenItem(Value):
     thumbnail: str
 
 
+class InputStatus(Value):
+    """What a run did with one input."""
+
+    id: str
+    source: str
+    scanned: bool
+    """False when an earlier scan was reused."""
+    complete: bool
+    notes: list[str]
+
+
+class Run(Value):
+    """The record of the latest `annotate` or `run`: the contents of `run.json`."""
+
+    format_version: int = FORMAT_VERSION
+    status: Literal["complete", "partial", "failed"]
+    """`partial` when some input failed or is incomplete; `failed` when none gave a result."""
+    started: str
+    """ISO 8601, in UTC."""
+    seconds: float
+    method: Method
+    inputs: list[InputStatus]
+    failures: list[Failure]
+
+
+class People(Value):
+    """The contents of `people.json`."""
+
+    format_version: int = FORMAT_VERSION
+    people: list[Person]
+    """Most seen first, with figures for the whole folder."""
+    unknown_seconds: float
+
+
+class Match(Value):
+    """A shot or photo that a search found."""
+
+    input: str
+    source: str
+    people: list[str]
+    """The ids of the people who were looked for."""
+    shot: int | None = None
+    """An index into the video's `shots`."""
+    start: float | None = None
+    end: float | None = None
+    photo: str | None = None
+    picture: str
+    distance: float | None = None
+    """From the face in the given photo. Smaller is better."""
+    seconds: float = 0
+    """Time for which all the people are on screen."""
+
+
 @dataclass(frozen=True)
 class Collection:
     """Everything in one output folder."""
@@ -233,6 +286,12 @@ class Collection:
     """What the user should know, such as corrections that match no face."""
     locations: dict[str, Path]
     """Each input's file or folder on this machine, by id. Absent for a link whose file is gone."""
+    run: Run | None = None
+    """Only in the result of `annotate` and `run`."""
+
+    @property
+    def unknown_seconds(self) -> float:
+        return round(sum(video.unknown_seconds for video in self.videos), 3)
 
     @property
     def report(self) -> Path:

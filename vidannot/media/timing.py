@@ -10,6 +10,7 @@ class Clock:
     def __init__(self, origin: float, period: float, *, broadcast: bool) -> None:
         self.period = period
         self.uneven = False
+        self._last_step = period
         self._offset = -origin
         self._max_gap = MAX_BROADCAST_GAP if broadcast else float("inf")
         self._last: float | None = None
@@ -22,6 +23,8 @@ class Clock:
         if not -MAX_STEP_BACK < step < self._max_gap:
             self._offset += self.period - step
             step = self.period
-        self.uneven |= abs(step - self.period) > self.period / 4
+        # One step late, since a clip that was cut from another often has a gap before its last frame.
+        self.uneven |= abs(self._last_step - self.period) > self.period / 4
+        self._last_step = step
         self._last += max(step, 0.001)
         return self._last

@@ -1,0 +1,67 @@
+"""Shared clips and output folders. No test touches the network or the user's own cache."""
+
+import os
+import shutil
+from pathlib import Path
+
+import cv2
+import pytest
+
+import vidannot
+from examples.make_demo import view
+from vidannot.faces.models import SFACE, YUNET, cache_folder
+
+DEMO = Path(__file__).parent.parent / "examples" / "demo.mp4"
+# Kept in the environment, because parallel test workers start after the settings below.
+MODELS = Path(
+    os.environ.setdefault(
+        "VIDANNOT_TEST_MODELS", os.environ.get("VIDANNOT_MODELS") or str(cache_folder() / "models")
+    )
+).absolute()
+os.environ.pop("VIDANNOT_MODELS", None)
+os.environ["HF_ENDPOINT"] = "http://127.0.0.1:9"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("VIDANNOT_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def models():
+    if not all((MODELS / model.name).exists() for model in (YUNET, SFACE)):
+        pytest.skip("the face models are absent; name their folder in VIDANNOT_MODELS")
+    return MODELS
+
+
+@pytest.fixture(scope="session")
+def album(tmp_path_factory):
+    """Three photos: Collins, Hopper, and both."""
+    folder = tmp_path_factory.mktemp("photos") / "album"
+    folder.mkdir()
+    collins, hopper = (view(name, (320, 360)) for name in ("collins", "hopper"))
+    both = cv2.hconcat([collins, hopper])
+    for name, pixels in {"collins": collins, "hopper": hopper, "both": both}.items():
+        cv2.imwrite(str(folder / f"{name}.jpg"), pixels)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_original(tmp_path_factory, album):
+    folder = tmp_path_factory.mktemp("demo") / "out"
+    vidannot.annotate([DEMO, album], folder, method="classic")
+    return folder
+
+
+@pytest.fixture
+def demo_output(demo_original, tmp_path):
+    """A fresh copy of an output folder that holds the demo clip and `album`."""
+    return Path(shutil.copytree(demo_original, tmp_path / "out", symlinks=True))

@@ -1,0 +1,44 @@
+"""The command line. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from vidannot.commands import annotate, folder, people
+from vidannot.commands.terminal import BAD_USAGE, FAILED, warn
+from vidannot.errors import UsageError, VidannotError
+
+app = typer.Typer(
+    help="Who is in each shot? Find the shots and people of videos and photo albums.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    annotate.annotate,
+    annotate.run,
+    folder.review,
+    folder.find,
+    folder.export,
+    folder.remove,
+    folder.schema,
+):
+    app.command()(command)
+app.add_typer(people.app, name="people")
+
+
+def main() -> None:
+    # We share out the cores ourselves, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.getLogger("vidannot").addHandler(logging.StreamHandler())
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="vidannot")
+    except VidannotError as error:
+        for line in str(error).split("\n"):
+            warn(f"error: {line}")
+        sys.exit(BAD_USAGE if isinstance(error, UsageError) else FAILED)

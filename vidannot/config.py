@@ -1,0 +1,116 @@
+"""The YAML config: every setting of a run, checked before any work starts."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from vidannot.exports import Format
+from vidannot.results import Method
+from vidannot.settings import IdentifySettings, ScanSettings
+from vidannot.sources.local import is_link, typed_path
+from vidannot.sources.remote import DownloadSettings
+from vidannot.values import Value
+from vidannot.yaml_file import read_yaml
+
+
+def _seconds(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"\d+(:[0-5]?\d){1,2}(\.\d+)?", value):
+        return sum(float(part) * 60**place for place, part in enumerate(value.split(":")[::-1]))
+    return value
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Seconds = Annotated[float, Field(ge=0), BeforeValidator(_seconds)]
+
+
+class InputEntry(Value):
+    """An input with its own options. Plain text is short for `source`."""
+
+    source: str = Field(min_length=1)
+    """A video, photo, folder, glob or link, or a `.txt` file with one of those a line."""
+    title: str | None = None
+    start: Seconds = 0
+    """Where to begin, in seconds or as `H:MM:SS`."""
+    end: Seconds | None = None
+    limit: int | None = Field(default=None, ge=1)
+    """The most videos to take from a folder, list, collection or playlist."""
+    scan: ScanSettings = ScanSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _allow_text(cls, value: Any) -> Any:
+        return {"source": str(value)} if isinstance(value, str | Path) else value
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.end is not None and self.end <= self.start:
+            raise ValueError("`end` must come after `start`")
+        if shared := self.scan.model_fields_set & {"detector", "features"}:
+            raise ValueError(
+                f"scan.{min(shared)} must be the same for all inputs; set it at the top"
+            )
+        return self
+
+
+class Config(Value):
+    inputs: list[InputEntry] = []
+    output: Path | None = None
+    """The output folder. By default, a folder under `outputs/` named after the first input."""
+    method: Annotated[Method, BeforeValidator(_lower)] | None = None
+    """By default the output folder's own, or else `hybrid` if its models can be had."""
+    jobs: int | None = Field(default=None, ge=1, le=1024)
+    """Cores to use. By default, all."""
+    models: Path | None = None
+    """A folder that holds the two model files. Nothing is then downloaded."""
+    known_people: Path | None = None
+    """A folder with one photo, or one subfolder of photos, for each name."""
+    exports: list[Annotated[Format, BeforeValidator(_lower)]] = []
+    """Formats to write besides JSON, CSV and WebVTT."""
+    scheduler: str | None = Field(default=None, pattern=r"^(tcp|tls)://\S+$")
+    """The address of a Dask scheduler on which to scan."""
+    stall_seconds: float = Field(default=120, gt=0)
+    """An input whose scan makes no progress for this long is given up."""
+    scan: ScanSettings = ScanSettings()
+    identify: IdentifySettings = IdentifySettings()
+    downloads: DownloadSettings = DownloadSettings()
+    _is_complete: bool = True
+
+    @property
+    def is_complete(self) -> bool:
+        """False for a run with no config, which goes on with its output folder's settings."""
+        return self._is_complete
+
+    @classmethod
+    def absent(cls) -> Self:
+        config = cls()
+        config._is_complete = False
+        return config
+
+    @field_validator("inputs", "exports", mode="before")
+    @classmethod
+    def _allow_one(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+
+def load_config(path: str | Path) -> Config:
+    """Read a config file. Its relative paths are relative to the file."""
+    config, folder = read_yaml(Path(path), Config), Path(path).absolute().parent
+
+    def located(value: Value, *keys: str) -> dict[str, Any]:
+        given = {key: getattr(value, key) for key in keys if getattr(value, key)}
+        return {key: typed_path(str(text), folder, strict=True) for key, text in given.items()}
+
+    inputs = [
+        entry
+        if is_link(entry.source)
+        else entry.model_copy(update={"source": str(typed_path(entry.source, folder))})
+        for entry in config.inputs
+    ]
+    downloads = config.downloads.model_copy(update=located(config.downloads, "folder", "cookies"))
+    paths = located(config, "output", "models", "known_people")
+    return config.model_copy(update={"inputs": inputs, "downloads": downloads, **paths})

@@ -1,0 +1,119 @@
+"""Finding faces in a picture, with a network or with OpenCV's cascades."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vidannot.errors import InputError
+from vidannot.limits import MAX_FACES
+from vidannot.media.pixels import Pixels, fit, grey
+
+if TYPE_CHECKING:
+    from vidannot.faces.networks import Networks
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    box: NDArray[np.float32]
+    """x, y, width and height, in pixels."""
+    confidence: float
+    """From 0, barely a face, to 1."""
+    landmarks: NDArray[np.float32] | None = None
+    """Five points: the eyes, the tip of the nose and the corners of the mouth, left first."""
+
+    @property
+    def size(self) -> float:
+        return float(np.sqrt(self.box[2] * self.box[3]))
+
+    @property
+    def centre(self) -> NDArray[np.float32]:
+        return self.box[:2] + self.box[2:] / 2
+
+    def moved(self, scale: float, offset: float = 0) -> "Detection":
+        box = self.box * scale + np.array([offset, offset, 0, 0], np.float32)
+        landmarks = None if self.landmarks is None else self.landmarks * scale + offset
+        return Detection(box, self.confidence, landmarks)
+
+
+class Detector(Protocol):
+    def __call__(self, pixels: Pixels) -> list[Detection]:
+        """Candidates at the picture's own scale. They may overlap."""
+
+
+class YuNet:
+    MIN_SCORE, SURE_SCORE = 0.6, 0.92
+
+    def __init__(self, networks: "Networks") -> None:
+        self._networks = networks
+
+    def __call__(self, pixels: Pixels) -> list[Detection]:
+        rows = self._networks.detect(pixels, self.MIN_SCORE)
+        rows = rows[list(cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, -1].tolist(), 0, 0.3))]
+        confidences = (rows[:, -1] - self.MIN_SCORE) / (self.SURE_SCORE - self.MIN_SCORE)
+        return [
+            Detection(row[:4], min(1, float(confidence)), row[4:14].reshape(5, 2))
+            for row, confidence in zip(rows, confidences, strict=True)
+        ]
+
+
+class Cascades:
+    """Confidence comes from the number of overlapping windows that saw the face."""
+
+    SURE_VOTES = 20
+
+    def __init__(self, *, profiles: bool) -> None:
+        folder = Path(cv2.__file__).with_name("data")
+        self._frontal = cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))
+        self._profile = cv2.CascadeClassifier(str(folder / "haarcascade_profileface.xml"))
+        self._profiles = profiles
+
+    def __call__(self, pixels: Pixels) -> list[Detection]:
+        plain = grey(pixels)
+        found = self._search(self._frontal, plain)
+        if self._profiles:
+            found += self._search(self._profile, plain)
+            found += self._search(self._profile, plain, mirrored=True)
+        return found
+
+    def _search(
+        self, cascade: cv2.CascadeClassifier, plain: Pixels, *, mirrored: bool = False
+    ) -> list[Detection]:
+        searched = cv2.flip(plain, 1) if mirrored else plain
+        smallest = (24, 24) if cascade is self._frontal else (36, 36)
+        rectangles, votes = cascade.detectMultiScale2(searched, 1.12, 2, minSize=smallest)
+        boxes = np.array(rectangles, np.float32).reshape(-1, 4)
+        if mirrored:
+            boxes[:, 0] = plain.shape[1] - boxes[:, 0] - boxes[:, 2]
+        return [
+            Detection(box, min(1, count / self.SURE_VOTES))
+            for box, count in zip(boxes, votes, strict=True)
+        ]
+
+
+def detect(detector: Detector, pixels: Pixels, side: int, margin: int = 0) -> list[Detection]:
+    """Search at a long side of at most `side`, with a grey margin for faces that fill the frame."""
+    small = fit(pixels, side)
+    scale = max(pixels.shape[:2]) / max(small.shape[:2])
+    if margin:
+        small = np.asarray(
+            cv2.copyMakeBorder(small, *[margin] * 4, cv2.BORDER_CONSTANT, value=(128, 128, 128))
+        )
+    found = detector(small)
+    if len(found) > MAX_FACES:
+        raise InputError(f"a picture holds more faces than the limit of {MAX_FACES:,}")
+    return distinct([face.moved(scale, -margin * scale) for face in found])
+
+
+def distinct(faces: list[Detection]) -> list[Detection]:
+    """Of faces that mostly cover one another, the surest; from left to right."""
+    faces = sorted(faces, key=lambda face: -face.confidence)
+    boxes = np.array([face.box for face in faces]).reshape(-1, 4)
+    lows, highs, areas = boxes[:, :2], boxes[:, :2] + boxes[:, 2:], boxes[:, 2] * boxes[:, 3]
+    shared = (np.minimum(highs, highs[:, None]) - np.maximum(lows, lows[:, None])).clip(0).prod(2)
+    covered = np.tril(shared > 0.5 * np.minimum(areas, areas[:, None]), -1).any(axis=1)
+    kept = [face for face, hidden in zip(faces, covered, strict=True) if not hidden]
+    return sorted(kept, key=lambda face: face.box[0])

@@ -1,0 +1,57 @@
+"""From a picture to its faces, at the scales that close-ups and crowds need."""
+
+from pathlib import Path
+
+from vidannot.faces.detection import Cascades, Detection, Detector, YuNet, detect, distinct
+from vidannot.faces.models import find_models
+from vidannot.faces.observation import Embedder, Observation
+from vidannot.media.pixels import Pixels
+
+SEARCH_SIDE = 640
+"""At this size both detectors see anything from a close-up to a full-length figure."""
+TINY_PIXELS = 16
+"""Where faces are this small to the detector, it is likely to be missing others."""
+CROWD = 3
+CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 160, 48
+
+
+class FaceFinder:
+    """Not to be shared between threads."""
+
+    def __init__(self, detector: str, models: Path | None) -> None:
+        self._detector: Detector
+        self._embed: Embedder | None = None
+        if detector == "yunet":
+            from vidannot.faces.networks import Networks
+
+            networks = Networks(find_models(models))
+            self._detector, self._embed = YuNet(networks), networks.embed
+        else:
+            self._detector = Cascades(profiles=detector == "cascades")
+
+    def in_frame(self, pixels: Pixels) -> list[Detection]:
+        faces = detect(self._detector, pixels, SEARCH_SIDE)
+        scale = max(pixels.shape) / SEARCH_SIDE
+        if scale >= 1.5 and sum(face.size < TINY_PIXELS * scale for face in faces) >= CROWD:
+            faces = self._with_smaller(faces, pixels, 2 * SEARCH_SIDE)
+        return faces
+
+    def in_photo(self, pixels: Pixels) -> list[Detection]:
+        """A photo gets one look, so it is searched at its full size too."""
+        faces = detect(self._detector, pixels, SEARCH_SIDE)
+        long_side = max(pixels.shape)
+        if not any(face.confidence > 0.8 and face.size < long_side / 2 for face in faces):
+            faces = distinct(faces + detect(self._detector, pixels, CLOSE_UP_SIDE, CLOSE_UP_MARGIN))
+        return (
+            self._with_smaller(faces, pixels, long_side) if long_side > 1.2 * SEARCH_SIDE else faces
+        )
+
+    def observe(self, pixels: Pixels, faces: list[Detection]) -> list[Observation]:
+        seen = (Observation(pixels, face, self._embed) for face in faces)
+        return [face for face in seen if min(face.box[2:]) > 0]
+
+    def _with_smaller(self, faces: list[Detection], pixels: Pixels, side: int) -> list[Detection]:
+        """Small faces are placed better at the larger size, and large ones at the smaller."""
+        small = 3 * TINY_PIXELS * max(pixels.shape) / SEARCH_SIDE
+        closer = [face for face in detect(self._detector, pixels, side) if face.size < small]
+        return distinct(closer + faces)

@@ -1,0 +1,89 @@
+"""One face in one picture. What is costly to know about it is worked out only when asked."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from vidannot.faces import crops
+from vidannot.faces.appearance import BUST_FACES, BUST_SIDE, describe_appearance
+from vidannot.faces.description import Description, Vector, unit
+from vidannot.faces.detection import Detection
+from vidannot.faces.pointsets import Features, describe_points
+from vidannot.media.pixels import Pixels, grey, jpeg, sharpness, shrink
+from vidannot.results import Box
+
+Embedder = Callable[[Pixels], Vector]
+
+THUMBNAIL_SIDE = 128
+# Each cue's value where it makes a face useless, and where it stops mattering.
+SIZE_PIXELS = (12, 36)
+SHARPNESS = (0.1, 0.3)
+EMBEDDING_LENGTH = (5, 11)
+"""SFace gives a short vector for a face that is blurred, covered or turned away."""
+
+
+class Observation:
+    def __init__(self, pixels: Pixels, face: Detection, embed: Embedder | None) -> None:
+        self.face = face
+        self._embed = embed
+        self._picture_size = np.array(pixels.shape[1::-1])
+        self._aligned = crops.aligned(pixels, face)
+        self._portrait = crops.square(pixels, face.centre, 1.6 * face.size, THUMBNAIL_SIDE)
+        chest = face.centre + np.array([0, face.size], np.float32)
+        self._bust = crops.square(pixels, chest, BUST_FACES * face.size, BUST_SIDE)
+        self._inner = grey(shrink(self._aligned, (56, 56)))[10:50, 10:46]
+        self._sharpness = sharpness(self._inner)
+
+    @cached_property
+    def box(self) -> Box:
+        """The part of the face that lies inside the picture."""
+        box = self.face.box.astype(float)
+        low, high = (
+            (np.array([box[:2], box[:2] + box[2:]]) / self._picture_size).clip(0, 1).round(4)
+        )
+        return (*low.tolist(), *(high - low).round(4).tolist())  # type: ignore[return-value]
+
+    @cached_property
+    def promise(self) -> float:
+        """The quality that can be told without the embedding, from 0 to 1."""
+        cues = _ramp(self.face.size, SIZE_PIXELS), _ramp(self._sharpness, SHARPNESS)
+        return self.face.confidence * min(cues)
+
+    @cached_property
+    def quality(self) -> float:
+        if not self.embedding.size:
+            return self.promise
+        return self.promise * _ramp(float(np.linalg.norm(self._raw_embedding)), EMBEDDING_LENGTH)
+
+    @cached_property
+    def embedding(self) -> Vector:
+        return unit(self._raw_embedding)
+
+    @cached_property
+    def appearance(self) -> Vector:
+        return describe_appearance(self._bust)
+
+    @cached_property
+    def pattern(self) -> Vector:
+        """The face's light and shade. The dot product of two is their correlation."""
+        coarse = shrink(self._inner, (18, 20)).astype(np.float32).ravel()
+        return unit(coarse - coarse.mean())
+
+    def describe(self, features: Features) -> Description:
+        pointset = describe_points(grey(self._aligned), features)
+        quality = self.quality if len(pointset) else 0
+        return Description(pointset, self.embedding, self.appearance, quality)
+
+    def thumbnail(self) -> bytes:
+        return jpeg(self._portrait)
+
+    @cached_property
+    def _raw_embedding(self) -> Vector:
+        if self._embed is None or not self.promise:
+            return np.empty(0, np.float32)
+        return self._embed(self._aligned)
+
+
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return min(1, max(0, (value - ends[0]) / (ends[1] - ends[0])))

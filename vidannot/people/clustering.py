@@ -1,0 +1,199 @@
+"""Grouping faces into people by a threshold on the kernel's distance."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from vidannot.faces.description import Description, Vector, unit
+from vidannot.kernels import Kernel, distances
+from vidannot.kernels.expression import KernelSpec
+from vidannot.people.blocks import blocks
+from vidannot.people.linkage import average_linkage
+from vidannot.people.references import TrackKey
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BLOCK_SIZE = 160
+REPRESENTATIVES = 4
+MAX_ROUNDS = 8
+SHORTLIST = 50
+SHORTLIST_MARGIN = 0.1
+"""Pairs whose embeddings fall this far below the threshold are not worth the full kernel."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Tracks believed to be one person, and the few faces that stand for them."""
+
+    tracks: tuple[TrackKey, ...]
+    faces: tuple[Description, ...]
+    """Best first."""
+    frames: frozenset[Hashable]
+    """Where it was seen. Groups that share a frame are different people."""
+
+    @property
+    def quality(self) -> float:
+        return self.faces[0].quality
+
+    @classmethod
+    def join(cls, groups: Sequence["Group"]) -> "Group":
+        return cls(
+            tuple(track for group in groups for track in group.tracks),
+            cls.best_faces([group.faces for group in groups]),
+            frozenset().union(*(group.frames for group in groups)),
+        )
+
+    @staticmethod
+    def best_faces(parts: Sequence[Sequence[Description]]) -> tuple[Description, ...]:
+        """The best, with a preference for drawing them from different parts."""
+        ranked = [
+            (0.2 * rank - face.quality, face) for part in parts for rank, face in enumerate(part)
+        ]
+        ranked.sort(key=lambda pair: pair[0])
+        return tuple(face for _, face in ranked[:REPRESENTATIVES])
+
+
+@dataclass(frozen=True)
+class Clusterer:
+    kernel: KernelSpec
+    threshold: float
+    min_quality: float
+    jobs: int = 1
+    block_size: int = BLOCK_SIZE
+
+    def cluster(self, groups: list[Group]) -> list[Group]:
+        """People. Poor groups that join nobody are left out.
+
+        Each round clusters small blocks of likely matches with their full Gram matrices, and the
+        next looks for matches between the results of different blocks.
+        """
+        groups = [group for group in groups if group.quality > 0]
+        settled = np.arange(len(groups))
+        for _ in range(MAX_ROUNDS):
+            parts = self._blocks(groups, settled)
+            if not parts:
+                break
+            linked = in_parallel(
+                self._link, [[groups[i] for i in part] for part in parts], self.jobs
+            )
+            alone = sorted(set(range(len(groups))).difference(*parts))
+            fresh = settled.max() + 1 + np.repeat(np.arange(len(linked)), list(map(len, linked)))
+            before = len(groups)
+            groups = [groups[index] for index in alone] + [g for part in linked for g in part]
+            settled = np.concatenate([settled[alone], fresh])
+            if len(groups) == before:
+                break
+        return [group for group in groups if group.quality >= self.min_quality]
+
+    def gaps(
+        self, groups: Sequence[Group], others: Sequence[Group] | None = None, jobs: int = 1
+    ) -> NDArray[np.float64]:
+        """The mean squared distance between the faces of each two groups; good faces count more."""
+        faces, shares = _spread(groups)
+        other_faces, other_shares = (None, shares) if others is None else _spread(others)
+        squares = distances(self._kernel, faces, other_faces, jobs) ** 2
+        return np.asarray(shares @ squares @ other_shares.T)
+
+    def matches(self, queries: list[Group], groups: list[Group]) -> list[tuple[float, int, int]]:
+        """The distance, query and group of each pair within the threshold, nearest first."""
+        if not queries or not groups:
+            return []
+        sketches, found = self.sketches([*queries, *groups]), []
+        for number, query in enumerate(queries):
+            likeliest = np.argsort(-sketches[len(queries) :] @ sketches[number])[
+                :SHORTLIST
+            ].tolist()
+            gaps = np.sqrt(self.gaps([query], [groups[index] for index in likeliest])[0]).tolist()
+            found += zip(gaps, [number] * len(gaps), likeliest, strict=True)
+        return sorted(match for match in found if match[0] <= self.threshold)
+
+    def sketches(self, groups: Sequence[Group]) -> Vector:
+        """Short vectors whose dot products roughly follow the kernel."""
+        fields = self.kernel.fields()
+        if "embedding" in fields:
+            return unit(np.array([sum(face.embedding for face in group.faces) for group in groups]))
+        pooled = np.array([_pooled(group.faces[0], "appearance" in fields) for group in groups])
+        return unit(pooled - pooled.mean(axis=0))
+
+    @cached_property
+    def _kernel(self) -> Kernel:
+        return self.kernel.build()
+
+    def _blocks(self, groups: list[Group], settled: NDArray[np.intp]) -> list[list[int]]:
+        if len(set(settled.tolist())) < 2:
+            return []
+        if len(groups) <= self.block_size:
+            return [list(range(len(groups)))]
+        # Only an embedding's dot product is on the same scale as the kernel.
+        calibrated = "embedding" in self.kernel.fields()
+        floor = 1 - self.threshold**2 / 2 - SHORTLIST_MARGIN if calibrated else -1
+        return blocks(self.sketches(groups), floor, self.block_size, settled)
+
+    def _link(self, groups: list[Group], jobs: int) -> list[Group]:
+        """Cluster the good groups, then let each poor one join the nearest cluster, if any."""
+        gaps = self.gaps(groups, jobs=jobs)
+        for first, second in _seen_together(groups):
+            gaps[first, second] = np.inf
+        weights = np.array([group.quality * len(group.tracks) for group in groups])
+        is_good = np.array([group.quality >= self.min_quality for group in groups])
+        good, poor = np.flatnonzero(is_good), np.flatnonzero(~is_good)
+        labels = average_linkage(-gaps[np.ix_(good, good)], -(self.threshold**2), weights[good])
+        clusters = [good[labels == label].tolist() for label in np.unique(labels)]
+        offers = sorted(
+            (gap, index, number)
+            for number, members in enumerate(clusters)
+            for index, gap in zip(
+                poor.tolist(),
+                np.average(gaps[np.ix_(poor, members)], 1, weights[members]) if len(poor) else [],
+                strict=True,
+            )
+            if gap <= self.threshold**2
+        )
+        unplaced = set(poor.tolist())
+        for _, index, number in offers:
+            if index in unplaced and np.isfinite(gaps[index, clusters[number]]).all():
+                clusters[number].append(index)
+                unplaced.remove(index)
+        joined = [Group.join([groups[index] for index in members]) for members in clusters]
+        return joined + [groups[index] for index in sorted(unplaced)]
+
+
+def in_parallel(work: Callable[[Item, int], Result], items: list[Item], jobs: int) -> list[Result]:
+    """Share the cores among the items, or give them all to a single one."""
+    if len(items) < 2 or jobs == 1:
+        return [work(item, jobs) for item in items]
+    # Threads suffice: the time goes to matrix products, which release the interpreter.
+    with threadpool_limits(1, "blas"):
+        return list(Parallel(jobs, require="sharedmem")(delayed(work)(item, 1) for item in items))
+
+
+def _pooled(face: Description, with_appearance: bool) -> Vector:
+    """The mean attribute in each quarter of the face."""
+    quarter = (face.pointset.positions > 50) @ [1, 2]
+    pooled = (quarter == np.arange(4)[:, None]) @ face.pointset.attributes.astype(np.float32)
+    return np.concatenate([unit(pooled).ravel() / 2, face.appearance * with_appearance])
+
+
+def _spread(groups: Sequence[Group]) -> tuple[list[Description], NDArray[np.float64]]:
+    """All the groups' faces, and each face's share in each group."""
+    faces = [face for group in groups for face in group.faces]
+    shares = np.zeros((len(groups), len(faces)))
+    owners = np.repeat(np.arange(len(groups)), [len(group.faces) for group in groups])
+    shares[owners, np.arange(len(faces))] = [face.quality for face in faces]
+    return faces, shares / shares.sum(axis=1, keepdims=True)
+
+
+def _seen_together(groups: list[Group]) -> list[tuple[int, int]]:
+    present: dict[Hashable, list[int]] = {}
+    for index, group in enumerate(groups):
+        for frame in group.frames:
+            present.setdefault(frame, []).append(index)
+    crowds = {tuple(crowd) for crowd in present.values() if len(crowd) > 1}
+    return [(first, second) for crowd in crowds for first in crowd for second in crowd]

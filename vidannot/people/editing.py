@@ -1,0 +1,163 @@
+"""Turning an edit into new corrections. An edit pins the people it touches just as they are seen."""
+
+from typing import Any
+
+from vidannot.errors import UsageError
+from vidannot.people.assignment import Assignment, Identity
+from vidannot.people.corrections import Corrections, Entry
+from vidannot.people.edits import Hide, Merge, Move, Rename, Separate
+from vidannot.people.ids import Ids
+from vidannot.people.references import Place, TrackKey
+from vidannot.sources.local import folded
+from vidannot.store.contents import Contents
+from vidannot.yaml_file import suggestion
+
+
+def find_person(people: list[Identity], typed: str) -> Identity:
+    """By id, or by name whatever its letter case."""
+    found = [person for person in people if person.id == folded(typed)]
+    found = found or [p for p in people if p.name and folded(p.name) == folded(typed)]
+    if len(found) > 1:
+        raise UsageError(f"{typed!r} could be {' or '.join(p.id for p in found)}; give the id")
+    if not found:
+        names = [person.name for person in people if person.name]
+        raise UsageError(f"nobody has the id or name {typed!r}{suggestion(typed, names)}")
+    return found[0]
+
+
+class Editor:
+    def __init__(
+        self, contents: Contents, assignment: Assignment, corrections: Corrections, ids: Ids
+    ) -> None:
+        self._contents, self._assignment, self._ids = contents, assignment, ids
+        self._entries = {p.id: p.entry for p in assignment.people if p.entry}
+        self._not_faces = list(corrections.not_faces)
+        self._files = dict(corrections.files)
+        self._labels = {content: label for label, content in self._files.items()}
+
+    def apply(self, edit: Rename | Merge | Move | Hide | Separate) -> Corrections:
+        match edit:
+            case Rename():
+                self._rename(self._person(edit.person), edit.name.strip())
+            case Merge():
+                self._merge(list(dict.fromkeys(map(self._person, edit.people))))
+            case Move():
+                self._move(list(dict.fromkeys(map(self._face, edit.faces))), edit.to)
+            case Hide():
+                for item in edit.items:
+                    self._hide(item, edit.hidden)
+            case Separate():
+                self._separate(*map(self._person, edit.people))
+        return Corrections(
+            people=list(self._entries.values()), not_faces=self._not_faces, files=self._files
+        )
+
+    def _rename(self, person: Identity, name: str) -> None:
+        for other in self._assignment.people:
+            if other is not person and other.name and folded(other.name) == folded(name):
+                raise UsageError(
+                    f"{other.id} is already called {other.name}; merge the two, or choose another name"
+                )
+        self._pin(person, name=name)
+
+    def _merge(self, people: list[Identity]) -> None:
+        if len(people) < 2:
+            raise UsageError("a merge needs two different people")
+        entries = [self._pin(person) for person in people]
+        names = [person.name for person in people] + [n for e in entries for n in e.also_called]
+        name, *other_names = list(dict.fromkeys(filter(None, names))) or [entries[0].name]
+        kept, gone = people[0].id, {person.id for person in people[1:]}
+        others = {other for entry in entries for other in entry.not_same_as} - gone - {kept}
+        faces = [face for entry in entries for face in entry.faces]
+        self._update(
+            kept, name=name, also_called=other_names, not_same_as=sorted(others), faces=faces
+        )
+        for person, entry in list(self._entries.items()):
+            if person in gone:
+                del self._entries[person]
+            elif gone.intersection(entry.not_same_as):
+                self._update(person, not_same_as=sorted({*entry.not_same_as, kept} - gone))
+
+    def _move(self, tracks: list[TrackKey], to: str | None) -> None:
+        target = Identity(self._ids.fresh(), None) if to is None else self._person(to)
+        self._pin(target)
+        self._release(tracks)
+        faces = self._entries[target.id].faces + [self._write(track) for track in tracks]
+        self._update(target.id, faces=faces)
+        for person, entry in list(self._entries.items()):
+            if entry == Entry(id=person):
+                del self._entries[person]
+
+    def _hide(self, item: str, hidden: bool) -> None:
+        track = self._face_by_id(item)
+        if track is None:
+            self._pin(self._person(item), hidden=hidden)
+        elif not hidden:
+            self._not_faces = self._without(self._not_faces, [track])
+        elif track not in self._assignment.false_faces:
+            self._release([track])
+            self._not_faces.append(self._write(track))
+
+    def _separate(self, first: Identity, second: Identity) -> None:
+        if first is second:
+            raise UsageError("give two different people")
+        self._pin(second)
+        self._update(first.id, not_same_as=sorted({*self._pin(first).not_same_as, second.id}))
+
+    def _release(self, tracks: list[TrackKey]) -> None:
+        """Take tracks from their owners. The owners are pinned, or their other faces would follow."""
+        for person in self._assignment.people:
+            if not set(tracks).isdisjoint(person.tracks):
+                self._update(person.id, faces=self._without(self._pin(person).faces, tracks))
+        self._not_faces = self._without(self._not_faces, tracks)
+
+    def _pin(self, person: Identity, **changes: Any) -> Entry:
+        """List every face that the person has now."""
+        entry = self._entries.setdefault(person.id, Entry())
+        listed = {track for tracks in self._assignment.located.values() for track in tracks}
+        faces = entry.faces + [self._write(t) for t in person.tracks if t not in listed]
+        return self._update(person.id, id=person.id, faces=faces, **changes)
+
+    def _update(self, person: str, /, **changes: Any) -> Entry:
+        self._entries[person] = self._entries[person].model_copy(update=changes)
+        return self._entries[person]
+
+    def _without(self, faces: list[str], tracks: list[TrackKey]) -> list[str]:
+        return [text for text in faces if set(self._assignment.located[text]).isdisjoint(tracks)]
+
+    def _write(self, track: TrackKey) -> str:
+        place = self._contents.place(track)
+        if place.file not in self._labels:
+            label = self._contents.names[place.file]
+            label += f" ({place.file[:6]})" if label in self._files else ""
+            self._labels[place.file], self._files[label] = label, place.file
+        text = str(Place(self._labels[place.file], place.time, place.box))
+        self._assignment.located[text] = [track]
+        return text
+
+    def _person(self, typed: str) -> Identity:
+        return find_person(self._assignment.people, typed)
+
+    def _face_by_id(self, typed: str) -> TrackKey | None:
+        scans = (scan for scan in self._contents.scans if scan.startswith(typed.partition("-")[0]))
+        return next(
+            (t for scan in scans for t in self._contents.tracks_of(scan) if t.id == typed), None
+        )
+
+    def _face(self, typed: str) -> TrackKey:
+        """By id, or by the name of a photo that shows one face."""
+        if track := self._face_by_id(typed):
+            return track
+        ending = "/" + folded(typed.replace("\\", "/"))
+        faces = {
+            track
+            for item in self._contents.inputs
+            for file in item.files
+            if item.is_album and f"/{folded(item.name_of(file))}".endswith(ending)
+            for track in self._contents.tracks_of(file.scan)
+        }
+        if len(faces) != 1:
+            choices = ", ".join(sorted(track.id for track in faces)[:8])
+            hint = f"could be any of the faces {choices}" if faces else "is no face's id or photo"
+            raise UsageError(f"{typed!r} {hint}")
+        return faces.pop()

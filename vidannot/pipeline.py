@@ -1,0 +1,155 @@
+"""A run: scan what is new, identify everyone, publish."""
+
+import re
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from joblib import cpu_count
+
+from vidannot.choices import choose_settings
+from vidannot.config import Config, InputEntry, load_config
+from vidannot.errors import InputError, UsageError
+from vidannot.exports import check_available
+from vidannot.intake import Intake
+from vidannot.library import Library
+from vidannot.people.corrections import read_corrections
+from vidannot.people.known import reference_photos
+from vidannot.publish.folder import ALWAYS_EXPORTED
+from vidannot.results import Collection, Failure, Method, Run
+from vidannot.scan.batch import Batch
+from vidannot.scan.pool import Pool
+from vidannot.sources.local import STORE_FOLDER, is_link
+from vidannot.sources.remote import Remote
+from vidannot.sources.requests import Expander, Request
+from vidannot.store.database import Store, open_store
+from vidannot.store.files import write_file
+from vidannot.store.records import Fetched, Preferences
+from vidannot.yaml_file import validate
+
+Source = str | Path | InputEntry
+
+
+def annotate(
+    inputs: Source | Iterable[Source] = (),
+    output: str | Path | None = None,
+    *,
+    method: Method | None = None,
+    config: Config | str | Path | None = None,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Collection:
+    """Add videos, albums or links to an output folder, and return everything that it holds.
+
+    Arguments override `config`. An input that fails is listed in the result's `failures`;
+    if all fail, `InputError` is raised.
+    """
+    started, clock = datetime.now(UTC), time.monotonic()
+    config = configure(inputs, output, method=method, config=config, jobs=jobs)
+    assert config.output
+    cores = config.jobs or cpu_count()
+    with open_store(config.output, create=True, wait=0.5) as store:
+        read_corrections(store.folder)  # A file that does not parse stops the run before it starts.
+        before = store.get_record(Preferences)
+        config = _with_folder_defaults(config, store, before)
+        settings, fallback = choose_settings(config, before)
+        requests, failures = Expander(settings.scan, config.downloads, _known_links(store)).expand(
+            config.inputs
+        )
+        batch = Batch(store, Pool(config, cores, show=progress), config, show=progress)
+        intake = Intake(store, batch, settings)
+        statuses, scan_failures = intake.take(requests, config.known_people)
+        failures += scan_failures
+        run = Run(
+            status="failed"
+            if not statuses
+            else "partial"
+            if failures or not all(s.complete for s in statuses)
+            else "complete",
+            started=started.isoformat(timespec="seconds"),
+            seconds=0,
+            method=settings.method,
+            inputs=statuses,
+            failures=failures,
+        )
+        exports = [(name, None) for name in config.exports if name not in ALWAYS_EXPORTED]
+        preferences = Preferences(
+            settings=settings,
+            fallback=fallback,
+            models=store.remember_path(config.models) if config.models else None,
+            known_people=store.remember_path(config.known_people) if config.known_people else None,
+            references=intake.references,
+            reference_notes=intake.reference_notes,
+            exports=list(dict.fromkeys([*(before.exports if before else []), *exports])),
+            failures=failures,
+        )
+        store.put_record(preferences)
+        intake.catalogue.delete_unused_scans()
+        collection = Library(store, cores).publish(repair=True)
+        run = run.model_copy(update={"seconds": round(time.monotonic() - clock, 2)})
+        write_file(store.folder / "run.json", run.model_dump_json(indent=2) + "\n")
+    if not statuses:
+        raise InputError(
+            "\n".join(f"{f.source}: {f.cause}" for f in failures) or "the inputs hold no video"
+        )
+    return replace(collection, run=run)
+
+
+def plan(config: Config) -> tuple[list[Request], list[Failure]]:
+    """What a run would fetch and scan. Nothing is downloaded or written."""
+    return Expander(config.scan, config.downloads, {}).expand(config.inputs)
+
+
+def configure(
+    inputs: Source | Iterable[Source] = (),
+    output: str | Path | None = None,
+    *,
+    method: str | None = None,
+    config: Config | str | Path | None = None,
+    jobs: int | None = None,
+) -> Config:
+    """The config with the arguments on top, checked."""
+    listed = [inputs] if isinstance(inputs, Source) else list(inputs)
+    given = {"inputs": listed or None, "output": output, "method": method, "jobs": jobs}
+    flags = validate({key: value for key, value in given.items() if value is not None}, Config, "")
+    base = load_config(config) if isinstance(config, str | Path) else config or Config.absent()
+    merged = base.model_copy(update={key: getattr(flags, key) for key in flags.model_fields_set})
+    if not merged.inputs:
+        raise UsageError(
+            f"{config}: inputs: none are listed"
+            if isinstance(config, str | Path)
+            else "no input is given"
+        )
+    check_available(merged.exports)
+    if merged.known_people:
+        reference_photos(merged.known_people)
+    folder = merged.output or Path("outputs", _folder_name(merged.inputs[0].source))
+    return merged.model_copy(update={"output": folder.absolute()})
+
+
+def _folder_name(source: str) -> str:
+    name = "links" if is_link(source) else Path(source).resolve().stem
+    return re.sub(r"[^\w-]+", "-", name).strip("-") or "run"
+
+
+def _with_folder_defaults(config: Config, store: Store, before: Preferences | None) -> Config:
+    downloads = config.downloads
+    if not downloads.folder and not config.scheduler:
+        downloads = downloads.model_copy(
+            update={"folder": store.folder / STORE_FOLDER / "downloads"}
+        )
+    paths = {}
+    for key in ("models", "known_people"):
+        remembered = getattr(before, key) if before and not config.is_complete else None
+        path = getattr(config, key) or (remembered and store.recall_path(remembered))
+        paths[key] = path.absolute() if path else None
+    return config.model_copy(update={"downloads": downloads, **paths})
+
+
+def _known_links(store: Store) -> dict[str, list[Remote]]:
+    known: dict[str, list[Remote]] = {}
+    for fetched in store.records(Fetched):
+        known.setdefault(fetched.remote.item, []).append(fetched.remote)
+    return known

@@ -1,0 +1,1 @@
+"""Phase three: write the results. Everything written here can be made again."""

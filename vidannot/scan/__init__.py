@@ -1,0 +1,1 @@
+"""Phase one: decode a file once, and keep what is costly to learn from it."""

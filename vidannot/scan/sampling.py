@@ -1,0 +1,143 @@
+"""Choosing the frames in which to look for faces, in the same pass that finds the shots.
+
+A boundary is only certain some seconds after it, so a few frames a second are held until then.
+Each shot is then divided into windows, one for each sample:
+
+    shot      |-------------------------|~~~~dissolve~~~~|--------|
+    windows   |   1 s   |   1 s   |   the rest    |   the rest    |
+    held      x  x  x  x  x  x  x  x  x                   x  x  x
+"""
+
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import cv2
+
+from vidannot.media.frame import Frame
+from vidannot.media.pixels import Pixels
+from vidannot.results import Transition
+from vidannot.shots.boundaries import MINIATURE_SIZE, BoundaryFinder
+
+HELD_PER_WINDOW = 4
+MAX_HELD_PIXELS = 150_000_000
+
+
+@dataclass(frozen=True)
+class ShotStart:
+    time: float
+    frame: int
+    transition: Transition | None
+
+
+@dataclass(frozen=True)
+class Window:
+    """The stretch of a shot that one sample stands for. The last one's `end` is infinite."""
+
+    shot: ShotStart
+    start: float
+    end: float
+    frames: list[Frame]
+    """Held frames outside any transition, nearest the middle first."""
+    stand_in: Frame
+    """The held frame nearest the middle, for a shot that is all transition."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Held:
+    index: int
+    frame: Frame
+    novelty: float
+
+
+class Sampler:
+    def __init__(self, frame_rate: float, sample_rate: float) -> None:
+        self._finder = BoundaryFinder(frame_rate)
+        self._length = 1 / sample_rate
+        self._spacing = min(self._length, 1) / HELD_PER_WINDOW
+        self._times: list[float] = []
+        self._held: deque[_Held] = deque()
+        self._shots_done = 0
+        self._last_miniature: Pixels | None = None
+        self._last_change = 0.0
+
+    def windows(self, frames: Iterable[Frame]) -> Iterator[Window]:
+        for frame in frames:
+            if not self._times:
+                self._first_number, self._start = frame.number, frame.time
+                self._shot = ShotStart(frame.time, frame.number, None)
+                self._last_held = _Held(0, frame, 0)
+            self._take(frame)
+            yield from self._settled_windows()
+        self._finder.finish()
+        yield from self._settled_windows()
+        yield self._close_window(float("inf"))
+
+    def _take(self, frame: Frame) -> None:
+        miniature = frame.miniature(MINIATURE_SIZE)
+        self._finder.push(miniature)
+        change = 255.0
+        if self._last_miniature is not None:
+            change = cv2.norm(miniature, self._last_miniature, cv2.NORM_L1) / miniature.size
+        # Whatever might begin a shot is held too, so that the shortest shot has a frame.
+        sudden = change > 1.25 * self._last_change + 1
+        if sudden or frame.time - self._last_held.frame.time >= self._spacing - 0.02:
+            self._last_held = _Held(len(self._times), frame, change)
+            self._held.append(self._last_held)
+            if len(self._held) > max(
+                12, MAX_HELD_PIXELS // (frame.stored.width * frame.stored.height)
+            ):
+                self._drop_one()
+        self._times.append(frame.time)
+        self._last_miniature, self._last_change = miniature, change
+
+    def _drop_one(self) -> None:
+        """Bound memory: let go of the frame that is closest to its neighbours and least new."""
+        held = list(self._held)
+        worth = {
+            middle: (after.frame.time - before.frame.time) * (10 + middle.novelty)
+            for before, middle, after in zip(held, held[1:], held[2:], strict=False)
+        }
+        self._held.remove(min(worth, key=worth.__getitem__))
+
+    def _settled_windows(self) -> Iterator[Window]:
+        while self._finder.settled:
+            upcoming = self._finder.boundaries[self._shots_done : self._shots_done + 1]
+            shot_lasts_until = self._times[
+                upcoming[0].frame if upcoming else self._finder.settled - 1
+            ]
+            if upcoming and upcoming[0].frame >= self._finder.settled:
+                shot_lasts_until, upcoming = self._times[self._finder.settled - 1], []
+            if shot_lasts_until - self._start >= 1.5 * self._length:
+                # A frame that stays on screen for long is one window, however long.
+                following = self._times[bisect_right(self._times, self._start)]
+                end = max(self._start + self._length, following)
+                if end < shot_lasts_until:
+                    yield self._close_window(end)
+                    continue
+            if not upcoming:
+                return
+            boundary = upcoming[0]
+            yield self._close_window(shot_lasts_until)
+            start, end = (
+                self._times[min(i, len(self._times) - 1)] for i in (boundary.start, boundary.end)
+            )
+            transition = Transition(kind=boundary.kind, start=round(start, 6), end=round(end, 6))
+            self._shot = ShotStart(
+                shot_lasts_until, self._first_number + boundary.frame, transition
+            )
+            self._shots_done += 1
+
+    def _close_window(self, end: float) -> Window:
+        inside = []
+        while self._held and self._held[0].frame.time < end:
+            inside.append(self._held.popleft())
+        middle = (self._start + min(end, self._times[-1])) / 2
+        inside.sort(key=lambda held: abs(held.frame.time - middle))
+        nearby = self._finder.boundaries[max(0, self._shots_done - 1) : self._shots_done + 1]
+        clean = [h.frame for h in inside if not any(b.start <= h.index < b.end for b in nearby)]
+        stand_in = (inside or self._held or [self._last_held])[0].frame
+        window = Window(self._shot, self._start, end, clean, stand_in)
+        self._start = end
+        return window

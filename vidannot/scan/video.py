@@ -1,0 +1,142 @@
+"""Scanning a video: one thread decodes and finds shots while another follows the faces."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from av.video.reformatter import VideoReformatter
+
+from vidannot.faces.description import Description
+from vidannot.faces.finder import FaceFinder
+from vidannot.faces.tracking import Tracker, Trail
+from vidannot.media.frame import Frame
+from vidannot.media.video import Video
+from vidannot.scan.records import Scan, ScanResult, ShotRecord, TrackRecord
+from vidannot.scan.sampling import Sampler, ShotStart, Window
+from vidannot.settings import ScanSettings
+from vidannot.shots.keyframes import Keyframe
+
+MAX_WAITING_WINDOWS = 4
+GOOD_QUALITY = 0.6
+MAX_EXTRA_SAMPLES = 2
+"""For each track that has no good face."""
+MIN_CONFIDENCE = 0.5
+"""A track whose every sighting is less sure than this is taken for a false detection."""
+
+
+def scan_video(
+    path: Path,
+    settings: ScanSettings,
+    finder: Callable[[], FaceFinder],
+    span: tuple[float, float] = (0, math.inf),
+    threads: int = 1,
+    progress: Callable[[float], None] = lambda fraction: None,
+) -> ScanResult:
+    with Video(path, threads) as video, ThreadPoolExecutor(1) as faces_thread:
+        follower = _Follower(settings, finder)
+        length = max(1, min(span[1], video.duration or math.inf) - span[0])
+        last: Frame
+
+        def frames():
+            nonlocal last
+            for last in video.frames(*span):
+                progress((last.time - span[0]) / length)
+                yield last
+
+        waiting: deque[Future[None]] = deque([faces_thread.submit(follower.load)])
+        for window in Sampler(float(video.frame_rate), settings.sample_rate).windows(frames()):
+            waiting.append(faces_thread.submit(follower.take, window))
+            if len(waiting) > MAX_WAITING_WINDOWS:
+                waiting.popleft().result()
+        for step in waiting:
+            step.result()
+        info = video.info
+        follower.end_shot(info.duration, last.number + 1)
+        scan = Scan(video=info, shots=follower.shots, tracks=follower.tracks, damage=video.damage)
+        return ScanResult(scan, follower.faces, follower.thumbnails, follower.keyframes)
+
+
+class _Follower:
+    """Turns windows, in order, into shots and tracks."""
+
+    def __init__(self, settings: ScanSettings, finder: Callable[[], FaceFinder]) -> None:
+        self.shots: list[ShotRecord] = []
+        self.tracks: list[TrackRecord] = []
+        self.faces: list[list[Description]] = []
+        self.thumbnails: list[bytes] = []
+        self.keyframes: list[bytes] = []
+        self._settings, self._make_finder = settings, finder
+        self._tracker = Tracker(settings.faces_per_track)
+        self._converter = VideoReformatter()
+        self._shot: ShotStart | None = None
+        self._keyframe = Keyframe()
+
+    def load(self) -> None:
+        self._finder = self._make_finder()
+
+    def take(self, window: Window) -> None:
+        if self._shot and window.shot is not self._shot:
+            self.end_shot(window.shot.time, window.shot.frame)
+        self._shot = window.shot
+        if not window.frames:
+            self._keyframe.offer_last_resort(
+                window.stand_in.time, window.stand_in.picture(self._converter)
+            )
+        trails: set[Trail] = set()
+        for frame in window.frames:
+            trails.update(self._sample(frame, window))
+            poor = [
+                t
+                for t in trails
+                if t.best[0].quality < GOOD_QUALITY and t.extra_samples < MAX_EXTRA_SAMPLES
+            ]
+            if not any(trail.latest.face.size > 20 for trail in poor):
+                break
+            for trail in poor:
+                trail.extra_samples += 1
+        # A trail outlives one sample that misses it.
+        self._keep(self._tracker.retire(before=window.start), math.inf)
+
+    def end_shot(self, time: float, frame: int) -> None:
+        assert self._shot
+        self._keep(self._tracker.retire(), time)
+        self.keyframes.append(self._keyframe.jpeg())
+        self.shots.append(
+            ShotRecord(
+                start=round(self._shot.time, 6),
+                end=round(time, 6),
+                start_frame=self._shot.frame,
+                end_frame=frame,
+                transition=self._shot.transition,
+                keyframe_time=round(self._keyframe.time, 6),
+            )
+        )
+        self._keyframe = Keyframe()
+
+    def _sample(self, frame: Frame, window: Window) -> list[Trail]:
+        pixels = frame.picture(self._converter)
+        faces = self._finder.observe(pixels, self._finder.in_frame(pixels))
+        self._keyframe.offer(frame.time, pixels, sum(face.promise for face in faces))
+        return self._tracker.add(frame.time, faces, (window.start, window.end))
+
+    def _keep(self, trails: list[Trail], shot_end: float) -> None:
+        for trail in trails:
+            best = trail.best[0]
+            if max(face.face.confidence for face in (*trail.best, trail.latest)) < MIN_CONFIDENCE:
+                continue
+            boxes = sorted(trail.sightings, key=lambda sighting: sighting.time)
+            faces = [face.describe(self._settings.features) for face in trail.best]
+            self.faces.append(faces)
+            self.thumbnails.append(best.thumbnail())
+            self.tracks.append(
+                TrackRecord(
+                    shot=len(self.shots),
+                    start=round(trail.start, 6),
+                    end=round(min(trail.end, shot_end), 6),
+                    boxes=boxes,
+                    best=[sighting.box for sighting in boxes].index(best.box),
+                    quality=round(faces[0].quality, 3),
+                )
+            )

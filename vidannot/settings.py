@@ -1,0 +1,101 @@
+"""The settings that shape results. A method is a set of values for them, not a code path."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from vidannot.kernels.expression import KernelSpec
+from vidannot.results import Method
+from vidannot.values import Value
+
+
+class Overridable(Value):
+    def overridden_by(self, *others: Self) -> Self:
+        """A copy with the values that each of `others` was given explicitly."""
+        changes = {key: getattr(other, key) for other in others for key in other.model_fields_set}
+        return self.model_copy(update=changes)
+
+
+class ScanSettings(Overridable):
+    """How inputs are scanned. Changing one of these decodes the inputs again."""
+
+    sample_rate: float = Field(default=1, gt=0, le=30)
+    """Frames a second in which to look for faces. Every shot is sampled at least once."""
+    detector: Literal["yunet", "cascades", "frontal-cascade"] = "yunet"
+    """`yunet` needs the models, and gives the landmarks that an embedding needs."""
+    features: Literal["sift", "root-sift", "dense-sift", "gabor"] = "dense-sift"
+    """The points and attributes of a face's pointset."""
+    faces_per_track: int = Field(default=3, ge=1, le=10)
+    """How many of a track's best faces describe it."""
+
+
+def _kernel(**weights: float) -> KernelSpec:
+    """A weighted sum whose value for a face with itself is 1."""
+    terms: dict[str, dict[str, Any]] = {
+        "embedding": {"linear": "embedding"},
+        "appearance": {"gaussian": {"of": "appearance", "sigma": 0.5}},
+        "points": {
+            "normalise": True,
+            "spectral": {"sigma": 0.6, "beta": 0.2, "position_sigma": 12},
+        },
+    }
+    parts = [{"weight": weight, **terms[name]} for name, weight in weights.items()]
+    return KernelSpec.model_validate({"sum": parts})
+
+
+class IdentifySettings(Overridable):
+    """How faces are grouped into people. Changing one of these decodes nothing."""
+
+    kernel: KernelSpec = _kernel(embedding=0.85, points=0.15)
+    """Compares faces from different videos or photos."""
+    threshold: float = Field(default=1.07, gt=0)
+    """The largest kernel distance at which faces from different files are one person."""
+    video_kernel: KernelSpec = _kernel(embedding=0.75, points=0.15, appearance=0.1)
+    """Compares faces within one video, where hair and clothes stay the same."""
+    video_threshold: float = Field(default=1.16, gt=0)
+    """The largest distance under `video_kernel` at which tracks are one person."""
+    min_quality: float = Field(default=0.45, ge=0, le=1)
+    """A poorer face can join a person but cannot start one."""
+
+
+class Settings(Value):
+    """A method's values, with the user's on top."""
+
+    method: Method
+    scan: ScanSettings
+    identify: IdentifySettings
+
+    def describes_like(self, other: "Settings") -> bool:
+        """Whether faces that were scanned with the two can be compared."""
+        return (self.scan.detector, self.scan.features) == (
+            other.scan.detector,
+            other.scan.features,
+        )
+
+
+_AS_PUBLISHED = KernelSpec.model_validate({"spectral": {"sigma": 0.45}})
+
+METHODS: dict[Method, Settings] = {
+    "hybrid": Settings(method="hybrid", scan=ScanSettings(), identify=IdentifySettings()),
+    "classic": Settings(
+        method="classic",
+        scan=ScanSettings(detector="cascades"),
+        identify=IdentifySettings(
+            kernel=_kernel(points=1),
+            threshold=0.7,
+            video_kernel=_kernel(points=0.5, appearance=0.5),
+            video_threshold=1.0,
+        ),
+    ),
+    "paper": Settings(
+        method="paper",
+        scan=ScanSettings(detector="frontal-cascade", features="sift"),
+        identify=IdentifySettings(
+            kernel=_AS_PUBLISHED,
+            threshold=0.15,
+            video_kernel=_AS_PUBLISHED,
+            video_threshold=0.15,
+            min_quality=0,
+        ),
+    ),
+}

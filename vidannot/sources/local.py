@@ -1,0 +1,118 @@
+"""Paths as users type them, and the videos and photos below them."""
+
+import glob
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+
+from vidannot.errors import InputError, UsageError
+
+STORE_FOLDER = ".vidannot"
+"""Marks an output folder, which is never searched for inputs."""
+VIDEO_SUFFIXES = frozenset(
+    [".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".h264", ".hevc", ".m2t", ".m2ts", ".m2v", ".m4v", ".mkv", ".mod", ".mov", ".mp4", ".mpe", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".qt", ".rm", ".rmvb", ".tod", ".ts", ".vob", ".webm", ".wmv", ".y4m"]
+)
+PHOTO_SUFFIXES = frozenset(
+    [".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
+)
+SYSTEM_FOLDERS = frozenset({"@eaDir", "$RECYCLE.BIN", "System Volume Information", "__MACOSX"})
+
+
+def is_link(source: str) -> bool:
+    return bool(
+        re.match(
+            r"(?i)\s*([a-z][a-z\d+.-]+://|(www\.)?(archive\.org|youtube\.com|youtu\.be)/)", source
+        )
+    ) and not os.path.lexists(source)
+
+
+def is_photo(path: Path) -> bool:
+    return path.suffix.lower() in PHOTO_SUFFIXES
+
+
+def readable(name: str | Path) -> str:
+    """A file name as text that any file can hold, whatever bytes it is made of."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+
+
+def folded(text: str) -> str:
+    """For comparing what users type: letter case, spacing and how accents are stored drop out."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def typed_path(text: str, base: Path, *, strict: bool = False) -> Path:
+    """The absolute path meant, allowing for backslashes, letter case and how accents are stored."""
+    path = base / os.path.expanduser(text)  # noqa: PTH111  (Path.expanduser raises on `~draft.mp4`)
+    if os.path.lexists(path):
+        return _tidy(path)
+    if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", text):
+        if strict:
+            raise UsageError(f"{text}: {WINDOWS_PATH}")
+        return Path(text)
+    path = _tidy(base / os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111
+    found = Path(path.anchor)
+    for part in path.parts[1:]:
+        alike = [] if os.path.lexists(found / part) else _named_like(part, found)
+        found = alike[0] if len(alike) == 1 else found / part
+    return found
+
+
+WINDOWS_PATH = "a Windows drive or share does not exist on this system; give the path as it is here"
+
+
+def matches(source: str) -> list[Path]:
+    """The existing paths that a path or glob names."""
+    path = typed_path(source, Path.cwd())
+    if not path.is_absolute() and PureWindowsPath(source).drive:
+        raise InputError(WINDOWS_PATH)
+    if os.path.lexists(path):
+        return [path]
+    # Folders that exist are taken as they are, so brackets in their names are not a pattern.
+    root = next(parent for parent in path.parents if os.path.lexists(parent))
+    pattern = str(path.relative_to(root))
+    found = [root / name for name in sorted(glob.glob(pattern, root_dir=root, recursive=True))]  # noqa: PTH207
+    wanted = [p for p in found if (p.is_dir() or _is_media(p)) and not _inside_output(p)]
+    if not wanted:
+        is_pattern = any(wildcard in pattern for wildcard in "*?")
+        raise InputError("no video or photo matches" if is_pattern else "no such file or folder")
+    return wanted
+
+
+def media_below(folder: Path, unreadable: list[OSError]) -> Iterator[Path]:
+    """Videos and photos in order of name. Links to folders are followed, each folder once."""
+    seen = set()
+    for parent, folders, files in os.walk(folder, onerror=unreadable.append, followlinks=True):
+        real = os.path.realpath(parent)
+        if (
+            real in seen
+            or (STORE_FOLDER in folders and parent != str(folder))
+            or Path(real) in folder.resolve().parents
+        ):
+            folders.clear()
+            continue
+        seen.add(real)
+        ours = {"inputs", "report", "exports"} if STORE_FOLDER in folders else set()
+        folders[:] = sorted(n for n in folders if n[0] != "." and n not in SYSTEM_FOLDERS | ours)
+        yield from filter(_is_media, (Path(parent, name) for name in sorted(files)))
+
+
+def _is_media(path: Path) -> bool:
+    return path.name[0] != "." and (is_photo(path) or path.suffix.lower() in VIDEO_SUFFIXES)
+
+
+def _inside_output(path: Path) -> bool:
+    generated = (p for p in (path, *path.parents) if p.name in ("inputs", "report", "exports"))
+    return any((folder.parent / STORE_FOLDER).is_dir() for folder in generated)
+
+
+def _named_like(name: str, folder: Path) -> list[Path]:
+    try:
+        return [path for path in folder.iterdir() if folded(path.name) == folded(name)]
+    except OSError:
+        return []
+
+
+def _tidy(path: Path) -> Path:
+    return path.resolve() if ".." in path.parts else path
