@@ -58,16 +58,14 @@ def test_exports_leave_each_other_alone(tmp_path):
     assert listing(tmp_path) == ["edl/film.edl", "p1-Ada.edl", "p2-Bob.edl", "vtt/film.vtt"]
 
 
-def test_only_changed_missing_or_moved_inputs_are_written_again(tmp_path):
+def test_only_changed_or_missing_inputs_are_written_again(tmp_path):
     def films(someone):
-        names = ["changed", "missing", "moved", "same"]
+        names = ["changed", "missing", "same"]
         return collection(tmp_path, *(video([0, 5], [[someone]], id=name) for name in names))
 
     export(films(ADA), ["edl"])[1].unlink()
-    later = films(BOB)
-    later.locations["moved"] = tmp_path / "elsewhere.mp4"
-    paths = export(later, ["edl"], changed={"changed"})
-    assert ["Bob" in path.read_text() for path in paths] == [True, True, True, False]
+    paths = export(films(BOB), ["edl"], changed={"changed"})
+    assert ["Bob" in path.read_text() for path in paths] == [True, True, False]
 
 
 def test_equal_results_touch_no_file_even_without_the_record(tmp_path):

@@ -36,8 +36,8 @@ def export(
     """Bring the files of `formats` up to date, remove their stale ones, and return the rest.
 
     With `person`, an id, the timeline formats give that person's shots from all videos, instead
-    of a timeline for each video. `changed` holds the ids of the inputs whose annotations changed
-    since the last call; None stands for all. Files that need the user's eye are logged as warnings.
+    of a timeline for each video. `changed` holds the ids of the inputs whose annotations or
+    location changed since the last call; None stands for all. Trouble with one file is a warning.
     """
     from vidannot.exports.ledger import Ledger
 
@@ -69,9 +69,7 @@ def _video_files(
     paths = []
     for video in collection.videos:
         file = f"{name}/{video.id}.{name}"
-        # Files link to their media, so they also go out of date when either one moves.
-        link = f"{collection.folder} {collection.locations.get(video.id)}"
         unchanged = changed is not None and video.id not in changed
-        kept = ledger.keep(file, link) if unchanged else None
-        paths.append(kept or ledger.write(file, render(collection, video), link))
+        kept = ledger.keep(file) if unchanged else None
+        paths.append(kept or ledger.write(file, render(collection, video)))
     return paths

@@ -1,4 +1,4 @@
-"""A record of the files that an export wrote, so that it never destroys any other."""
+"""The checksums of the files that an export wrote, so that it never destroys any other."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ class Ledger:
         self._output = output
         self._record = output / ".exports" / f"{export}.json"
         self._earlier = read_record(self._record)
-        self._current: dict[str, Any] = {}
+        self._current: dict[str, int] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -33,22 +33,22 @@ class Ledger:
                 self._path(name).unlink()
         write_record(self._record, self._current)
 
-    def keep(self, name: str, link: str) -> Path | None:
-        """The file, if it exists and was written for the same `link`."""
-        entry, path = self._earlier.get(name), self._path(name)
-        if not entry or entry["link"] != _checksum(link) or not path.is_file():
+    def keep(self, name: str) -> Path | None:
+        """The file, if it was written before and still exists."""
+        path = self._path(name)
+        if name not in self._earlier or not path.is_file():
             return None
-        self._current[name] = entry
+        self._current[name] = self._earlier[name]
         return path
 
-    def write(self, name: str, content: str | bytes, link: str = "") -> Path:
+    def write(self, name: str, content: str | bytes) -> Path:
         """Write a file. One that the user saved under its name, from ELAN say, is set aside."""
         path = self._path(name)
         data = content.encode() if isinstance(content, str) else content
         if path.is_file() and not self._is_as_written(name) and path.read_bytes() != data:
             _set_aside(path)
         write_file(path, data)
-        self._current[name] = {"checksum": crc32(data), "link": _checksum(link)}
+        self._current[name] = crc32(data)
         return path
 
     def write_all(self, files: Mapping[str, str]) -> list[Path]:
@@ -58,8 +58,8 @@ class Ledger:
         return self._output / "exports" / name
 
     def _is_as_written(self, name: str) -> bool:
-        entry, path = self._earlier.get(name), self._path(name)
-        return bool(entry and path.is_file() and crc32(path.read_bytes()) == entry["checksum"])
+        path = self._path(name)
+        return path.is_file() and crc32(path.read_bytes()) == self._earlier.get(name)
 
 
 def read_record(path: Path) -> dict[str, Any]:
@@ -75,10 +75,6 @@ def write_record(path: Path, entries: dict[str, Any]) -> None:
         write_file(path, json.dumps(entries, sort_keys=True))
     else:
         path.unlink(missing_ok=True)
-
-
-def _checksum(text: str) -> int:
-    return crc32(ascii(text).encode())
 
 
 def _set_aside(path: Path) -> None:
