@@ -1,6 +1,8 @@
 """A grey picture of a face as an attributed pointset, with no learned model."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import product
 from typing import Any, Literal
 
 import cv2
@@ -9,12 +11,14 @@ from numpy.typing import NDArray
 
 from vidannot.kernels import Pointset
 
-Features = Literal["sift", "root-sift", "dense-sift", "gabor"]
+Features = Literal["sift", "root-sift", "dense-sift", "folded-sift", "fine-sift", "gabor"]
 Grey = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 
 WIDTH = 100
 """Pictures are scaled to this width, so that positions and sizes mean the same in all."""
+_CELL = 6
+"""The side, in pixels, of each of a dense descriptor's 4×4 cells."""
 
 
 def describe_points(grey: Grey, features: Features) -> Pointset:
@@ -53,61 +57,69 @@ def _root_sift(grey: Grey) -> Pointset:
 
 
 @cache
-def _pooling(length: int, step: int, cell: float) -> tuple[Floats, Floats]:
+def _pooling(length: int, step: int) -> tuple[Floats, Floats]:
     """Grid places along one axis, and the weight of each pixel in each of their 4 cells."""
     count = max(1, length // step)
     places = (length - 1) / 2 + step * (np.arange(count) - (count - 1) / 2)
-    centres = (places[:, None] + cell * np.array([-1.5, -0.5, 0.5, 1.5])).reshape(-1, 1)
-    weights = np.maximum(0, 1 - np.abs(np.arange(length) - centres) / cell)
+    centres = (places[:, None] + _CELL * np.array([-1.5, -0.5, 0.5, 1.5])).reshape(-1, 1)
+    weights = np.maximum(0, 1 - np.abs(np.arange(length) - centres) / _CELL)
     return places.astype(np.float32), weights.astype(np.float32)
 
 
-def _dense_sift(grey: Grey, step: int = 14, cell: float = 6, blur: float = 1) -> Pointset:
+def _dense_sift(grey: Grey, step: int = 14, blur: float = 1) -> Pointset:
     """Upright RootSIFT on a grid. Pooling is separable, so two matrix products do every point."""
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), blur)
-    slopes = (cv2.Sobel(smooth, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0))
-    strength, angle = cv2.cartToPolar(*slopes)
+    along_x, along_y = (cv2.Sobel(smooth, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0))
+    strength, angle = cv2.cartToPolar(along_x, along_y)
     apart = np.abs(angle * np.float32(4 / np.pi) - np.arange(8, dtype=np.float32)[:, None, None])
     votes = strength * np.maximum(0, np.abs(apart - 4) - 3)  # Shared by the two nearest of 8.
-    (ys, down), (xs, across) = (_pooling(length, step, cell) for length in grey.shape)
+    (ys, down), (xs, across) = (_pooling(length, step) for length in grey.shape)
     cells = (down @ votes @ across.T).reshape(8, len(ys), 4, len(xs), 4)
     histograms = _unit(cells.transpose(1, 3, 2, 4, 0).reshape(-1, 128))
     positions = np.column_stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
     return Pointset(positions, _unit(np.sqrt(np.minimum(histograms, 0.2))))
 
 
-def _gabor(
-    grey: Grey,
-    wavelengths=(4, 8, 16),
-    corners=100,
-    quality=1e-4,
-    apart=4,
-    width=0.5,
-    reach=1,
-    power=1.0,
-) -> Pointset:
-    found = cv2.goodFeaturesToTrack(grey, corners, quality, apart, useHarrisDetector=True)
-    if found is None:
-        return Pointset(np.empty((0, 2)), np.empty((0, 60), np.float32))
-    positions = found.reshape(-1, 2).astype(int)
-    around = positions[:, None] + reach * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
+def _folded_sift(grey: Grey, step: int) -> Pointset:
+    """Dense SIFT with the right half mirrored onto the left, so either cheek matches either."""
+    views = [_dense_sift(view, step, blur=0.5) for view in (grey, grey[:, ::-1])]
+    left = views[0].positions[:, 0] < WIDTH / 2
+    return Pointset(
+        np.vstack([view.positions[left] for view in views]),
+        np.vstack([view.attributes[left] for view in views]),
+    )
+
+
+@cache
+def _gabor_filters() -> list[Floats]:
+    """3 scales × 4 orientations. Their phase lies between even and odd, to see bars and edges."""
+    filters = []
+    for wavelength, angle in product((8, 16, 32), np.arange(4) * np.pi / 4):
+        side = 2 * round(1.25 * wavelength) + 1
+        profile = cv2.getGaussianKernel(side, wavelength / 2)
+        envelope = profile @ profile.T
+        y, x = np.indices(envelope.shape) - side // 2
+        wave = np.cos(2 * np.pi * (x * np.cos(angle) + y * np.sin(angle)) / wavelength - np.pi / 4)
+        filters.append(envelope * (wave - (envelope * wave).sum()))  # Blind to brightness.
+    return filters
+
+
+def _gabor(grey: Grey) -> Pointset:
+    """Harris corners, with 12 Gabor responses at each and at its 4 neighbouring pixels."""
+    found = cv2.goodFeaturesToTrack(grey, 250, 1e-6, 3, useHarrisDetector=True)
+    corners = np.array([] if found is None else found, dtype=int).reshape(-1, 2)
+    around = corners[:, None] + np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
     x, y = np.clip(around, 0, np.array(grey.shape[::-1]) - 1).T
     picture = grey.astype(np.float32)
-    responses = []
-    for wavelength in wavelengths:
-        for angle in np.arange(4) * np.pi / 4:
-            t = np.arange(-round(2.5 * width * wavelength), round(2.5 * width * wavelength) + 1)
-            g = np.exp(-(t**2) / (2 * (width * wavelength) ** 2))
-            g /= g.sum()
-            env = np.outer(g, g)
-            wave = np.exp(
-                2j * np.pi / wavelength * (t * np.cos(angle) + t[:, None] * np.sin(angle))
-            )
-            f = env * (wave - (env * wave).sum())
-            responses.append(
-                np.hypot(*(cv2.filter2D(picture, -1, p)[y, x] for p in (f.real, f.imag)))
-            )
-    return Pointset(positions, _unit(np.concatenate(responses).T ** power))
+    responses = [cv2.filter2D(picture, -1, each)[y, x] for each in _gabor_filters()]
+    return Pointset(corners, _unit(np.concatenate(responses, dtype=np.float32).T))
 
 
-_EXTRACTORS = {"sift": _sift, "root-sift": _root_sift, "dense-sift": _dense_sift, "gabor": _gabor}
+_EXTRACTORS: dict[Features, Callable[[Grey], Pointset]] = {
+    "sift": _sift,
+    "root-sift": _root_sift,
+    "dense-sift": _dense_sift,
+    "folded-sift": partial(_folded_sift, step=14),
+    "fine-sift": partial(_folded_sift, step=6),
+    "gabor": _gabor,
+}

@@ -67,7 +67,7 @@ class NeighbourhoodSpec(MeanSpec):
 class SpectralSpec(MeanSpec):
     """The spectral kernel on pointsets."""
 
-    k: Annotated[int, Field(ge=1, le=8)] = 4
+    k: Annotated[int, Field(ge=1, le=10)] = 4
     """The points in a neighbourhood, its centre included."""
     alpha: PositiveFloat = 10
     """The distance over which adjacency falls by a factor e. In the positions' units."""

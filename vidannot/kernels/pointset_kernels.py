@@ -94,6 +94,8 @@ class SpectralKernel(_LocalKernel):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_positive(alpha=self.alpha, beta=self.beta)
+        if self.k > 10:
+            raise ValueError(f"k must be at most 10, as the cost doubles with each; not {self.k}")
 
     def _factor(self, plain: Floats, first: Pointset, second: Pointset) -> Floats:
         shapes = spectral_projections([first, second], self.k, self.alpha)

@@ -16,6 +16,7 @@ from .pointset import Pointset
 
 _MAX_RANK = 256
 _RESIDUAL = 2e-6
+_SQUARINGS = 7
 _PAIRS_IN_CACHE = 16_000
 
 
@@ -60,8 +61,16 @@ def _leading_eigenvectors(gaps: Floats) -> Floats:
     # well defined when the points are so far apart that the matrix rounds to the identity.
     gaps += np.diag(np.full(k, np.inf))
     adjacency = np.exp(gaps.min(axis=(1, 2), keepdims=True) - gaps)
-    vectors: Floats = np.abs(np.linalg.eigh(adjacency).eigenvectors[inverse, :, -1])
-    return vectors
+    # A high power of the matrix is nearly ffᵀ, and far quicker to find than eigenvectors.
+    power = adjacency + np.eye(k) / 2
+    power /= (power @ np.ones(k)).max(axis=1)[:, None, None]
+    for _ in range(_SQUARINGS):
+        power = power @ power
+    power /= np.einsum("nii->n", power)[:, None, None]
+    vectors: Floats = np.sqrt(np.einsum("nii->ni", power))
+    unsettled = np.einsum("nij,nij->n", power, power) < 1 - 1e-14
+    vectors[unsettled] = np.abs(np.linalg.eigh(adjacency[unsettled]).eigenvectors[..., -1])
+    return vectors[inverse]
 
 
 def matching_score(first: ArrayLike, second: ArrayLike, threshold: float) -> Floats:
@@ -83,7 +92,7 @@ def shape_similarity(first: ArrayLike, second: ArrayLike, beta: float) -> Floats
     # For each subset of the columns, the sum over all ways to match it to the rows so far.
     sums: dict[int, Floats] = {0: np.array(1 / math.factorial(len(rows)))}
     for row in rows:
-        factors = [np.exp((row - column) ** 2 / -beta) for column in columns]
+        factors = [np.exp(np.square(row - column) * (-1 / beta)) for column in columns]
         previous, sums = sums, {}
         for subset, total in previous.items():
             for index, factor in enumerate(factors):

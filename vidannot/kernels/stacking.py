@@ -134,18 +134,18 @@ class PointsetKernel(Kernel):
         if rows.vectors.shape[1] != columns.vectors.shape[1]:
             raise ValueError("the pointsets have attributes of different lengths")
         own = slice(*rows.starts[index : index + 2])
-        swapped = rows.vectors[own].copy()
-        swapped[:, -2:] = rows.vectors[own, :-3:-1]
+        swapped = rows.vectors[own].T.copy()
+        swapped[[-2, -1]] = swapped[[-1, -2]]
         clamps = (rows.radius + columns.radius) ** 2 > -_LOWEST_EXPONENT
-        pairs = len(swapped) * int(columns.starts[last] - columns.starts[first])
+        pairs = swapped.shape[1] * int(columns.starts[last] - columns.starts[first])
         step = math.ceil((last - first) / math.ceil(pairs / _BLOCK))
         values, bounds = np.empty(last - first), np.zeros(last - first)
         for start in range(first, last, step):
             starts = columns.starts[start : min(start + step, last) + 1]
             theirs, done = slice(starts[0], starts[-1]), slice(start - first, start - first + step)
-            plain = columns.vectors[theirs] @ swapped.T
+            plain = columns.vectors[theirs] @ swapped
             if clamps:
-                plain.clip(_LOWEST_EXPONENT * _LOG_E, 1, out=plain)
+                plain.clip(_LOWEST_EXPONENT * _LOG_E, 0, out=plain)
             sums, errors = self._reduce(_POWER(plain, out=plain), rows, own, columns, theirs)
             values[done] = np.add.reduceat(sums, starts[:-1] - starts[0])
             if errors is not None:
