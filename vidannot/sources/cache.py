@@ -28,6 +28,9 @@ from vidannot.values import Value
 class Damaged(InputError):
     """The bytes that arrived are not the ones that the server announced."""
 
+    def __str__(self) -> str:
+        return f"the download is damaged: {self.args[0]}. Try again later"
+
 
 class _Record(Value):
     name: str
@@ -93,7 +96,7 @@ class Slot:
         with writing():
             if fault := _fault(staged, remote):
                 self.clear()
-                raise Damaged(f"the download is damaged: {fault}. Try again later")
+                raise Damaged(fault)
             with staged.open("rb+") as file:
                 os.fsync(file.fileno())
             record = _Record(name=path.name, size=staged.stat().st_size, origin=remote.origin)

@@ -11,13 +11,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from yt_dlp import YoutubeDL
-from yt_dlp.cookies import CookieLoadError
 from yt_dlp.networking import Request
 from yt_dlp.networking.exceptions import CertificateVerifyError, HTTPError, TransportError
-from yt_dlp.utils import DownloadError, GeoRestrictedError, unified_timestamp
+from yt_dlp.utils import DownloadError, ExtractorError, GeoRestrictedError, unified_timestamp
 
 from vidannot.errors import InputError
-from vidannot.sources.cache import unwritable
+from vidannot.sources.cache import Damaged, unwritable
 from vidannot.sources.remote import DownloadSettings, one_line
 from vidannot.sources.session import Temporary
 
@@ -37,7 +36,7 @@ _REASONS = {
     r"removed|terminated|no longer available|copyright": (
         "withdrawn: it was taken down. Remove it from the inputs"
     ),
-    r"unavailable|does not exist|not have a \w+ tab|no suitable extractor": (
+    r"unavailable|video is not available|does not exist|not have a \w+ tab|no suitable extractor": (
         "missing: YouTube has nothing there. Check the link"
     ),
 }
@@ -52,13 +51,14 @@ class Client(YoutubeDL):  # type: ignore[misc]
         def ignore(message: str) -> None: ...
 
         self._refusal: HTTPError | None = None
+        self._on_youtube = False
         options = {
             "logger": SimpleNamespace(debug=ignore, warning=ignore, error=ignore),
             "color": "never",
             "noprogress": True,
             "progress_hooks": [on_progress],
             "socket_timeout": settings.timeout,
-            "cookiefile": _copy_of(settings.cookies),
+            "cookiefile": _read_cookies(settings.cookies),
             "cachedir": False,
             "check_formats": False,
             "noplaylist": True,
@@ -76,6 +76,18 @@ class Client(YoutubeDL):  # type: ignore[misc]
 
     def save(self, url: str, path: Path) -> None:
         self.dl(str(path), {"url": url, "protocol": "http", "http_headers": _HEADERS})
+
+    def read_youtube(self, link: str) -> Any:
+        """What is at a link, with its lists and redirects not yet followed."""
+        if not self._on_youtube:
+            self._on_youtube = True
+            # No other extractors, so that no reply can lead to another site's code.
+            for extractor in youtube_extractors():
+                self.add_info_extractor(extractor())
+        return self.extract_info(link, download=False, process=False)
+
+    def save_cookies(self) -> None:
+        """Never: parallel downloads would corrupt the user's file."""
 
     def urlopen(self, req: Any) -> Any:
         # A downloader reports a 5xx reply as mere text, which loses its Retry-After.
@@ -100,14 +112,12 @@ class Client(YoutubeDL):  # type: ignore[misc]
         cause = error
         while isinstance(inner := _cause_of(cause), BaseException):
             cause = inner
-            if isinstance(cause, HTTPError | TransportError):
-                break
-        if isinstance(error, HTTPError | TransportError):
-            cause = error
         words = one_line(re.sub(r"^(ERROR:)?\s*(\[[\w:]+\] ([^\s:]+: )?)?", "", str(cause)))
-        if isinstance(error, CookieLoadError) or "netscape format" in words.lower():
+        if re.search("load cookies|Netscape format", words):
             return InputError("downloads.cookies is not a cookies.txt file in Netscape format")
         if isinstance(cause, HTTPError):
+            if cause.status == 403 and self._on_youtube:
+                return InputError(f"YouTube refuses the download (HTTP 403). {_UPDATE}")
             return _explain_status(cause)
         if isinstance(cause, CertificateVerifyError):
             return InputError("the server's certificate is not trusted. Check the link")
@@ -124,10 +134,16 @@ class Client(YoutubeDL):  # type: ignore[misc]
         return _explain_reason(words)
 
 
+def youtube_extractors() -> list[Any]:
+    from yt_dlp.extractor import youtube as yt
+
+    return [yt.YoutubeTabIE, yt.YoutubePlaylistIE, yt.YoutubeSearchURLIE, yt.YoutubeIE]
+
+
 def _cause_of(error: BaseException) -> object:
     if isinstance(error, DownloadError):
         return error.exc_info and error.exc_info[1]
-    return getattr(error, "cause", None)
+    return error.cause if isinstance(error, ExtractorError) else None
 
 
 def _explain_status(error: HTTPError) -> InputError:
@@ -137,6 +153,8 @@ def _explain_status(error: HTTPError) -> InputError:
         return Temporary(
             f"{state} (HTTP {status})", _seconds(error.response.headers["Retry-After"])
         )
+    if status == 416:
+        return Damaged("the server has fewer bytes than expected")
     if status < 400:
         return InputError("the server redirects in a loop, or away from the web. Check the link")
     messages = {
@@ -168,8 +186,8 @@ def _seconds(retry_after: str | None) -> float:
     return max(float(unified_timestamp(retry_after) or 0) - time.time(), 0)
 
 
-def _copy_of(cookies: Path | None) -> io.StringIO | None:
-    """yt-dlp rewrites its cookie file, which parallel downloads would corrupt."""
+def _read_cookies(cookies: Path | None) -> io.StringIO | None:
+    """Read here, because yt-dlp passes over a missing file in silence."""
     try:
         return io.StringIO(cookies.read_text("utf-8", "replace")) if cookies else None
     except OSError as error:

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urldefrag, urlsplit
 
 from vidannot.errors import InputError
 from vidannot.results import Origin
-from vidannot.sources.cache import Slot, digest
+from vidannot.sources.cache import Damaged, Slot, digest
 from vidannot.sources.remote import Known, Remote, one_line, public_link, without_login
 from vidannot.sources.session import Session
 
@@ -19,7 +19,10 @@ def describe(link: str, session: Session, known: Known) -> Remote:
     private_link = url if url != source else None
     if known.get(key):
         return known[key][0].model_copy(update={"private_link": private_link})
-    headers = session.retrying(url, lambda: _peek(url, session))
+    try:
+        headers = session.retrying(url, lambda: _peek(url, session))
+    except Damaged as error:  # It has not even a first byte.
+        raise InputError("the file is empty. Check the link") from error
     kind = headers.get("Content-Type", "").lower()
     if re.search(r"mpegurl|dash\+xml|multipart", kind) or "icy-name" in headers:
         raise InputError("live or streamed, not a file. Link to a video file instead")

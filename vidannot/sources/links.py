@@ -81,4 +81,5 @@ def fetch(remote: Remote, settings: DownloadSettings, progress: Progress | None 
             return slot.keep(*site.download(remote, session, slot))
         except Damaged:
             # Either bytes went wrong on the way, or the file was replaced since it was listed.
+            slot.clear()
             return slot.keep(*site.download(site.relist(remote, session), session, slot))

@@ -90,7 +90,9 @@ def group_films(files: Iterable[File]) -> list[list[File]]:
 
 def _original(file: File, videos: Mapping[str, File]) -> File:
     line = [file]
-    while (parent := videos.get(line[-1].parent)) and parent not in line:
+    while parent := videos.get(line[-1].parent):
+        if parent in line:
+            return min(line[line.index(parent) :], key=lambda member: member.name)
         line.append(parent)
     return line[-1]
 

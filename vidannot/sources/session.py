@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from vidannot.errors import InputError
+from vidannot.sources.cache import Damaged
 from vidannot.sources.remote import DownloadSettings, Progress, without_login
 
 if TYPE_CHECKING:
@@ -74,6 +75,9 @@ class Session:
     def save(self, url: str, path: Path, size: int | None) -> None:
         """Download one plain file, resuming what an earlier try left."""
         self._total = size
+        partial = path.with_suffix(".part")
+        if partial.exists() and partial.stat().st_size == size:
+            partial.replace(path)  # Stopped after the last byte: there is nothing to resume.
         self.retrying(url, lambda: self.client.save(url, path))
 
     def retrying(self, url: str, attempt: Callable[[], T]) -> T:
@@ -95,8 +99,9 @@ class Session:
                 furthest = max(furthest, self._done)
                 if failures > self.settings.retries:
                     raise InputError(f"{fault}. Try again later") from fault
+                backoff = self.settings.retry_wait * 2 ** min(failures - 1, 20)
                 if fault.wait <= LONGEST_WAIT:
-                    self.pause(min(self.settings.retry_wait * 2 ** (failures - 1), LONGEST_BACKOFF))
+                    self.pause(min(backoff, LONGEST_BACKOFF))
 
     def pause(self, seconds: float) -> None:
         """Sleep, while giving `progress` the chance to abort."""
@@ -117,6 +122,8 @@ class Session:
     def _on_progress(self, status: Mapping[str, Any]) -> None:
         self._total = status.get("total_bytes") or self._total
         self._done = status.get("downloaded_bytes") or self._total or 0
+        if self._total and self._done > self._total:
+            raise Damaged(f"it has more than the announced {self._total} bytes")
         bounded = self._total or status.get("fragment_count")
         if not bounded and time.monotonic() - self._started > LONGEST_OPEN_ENDED:
             raise InputError("live: the download does not end. Link to a recording instead")

@@ -46,21 +46,6 @@ def _watch_link(video_id: str) -> str:
     return f"{HOME}/watch?v={video_id}"
 
 
-def extractors() -> list[Any]:
-    """Only YouTube's, so that no reply can lead yt-dlp to another site's code."""
-    from yt_dlp.extractor import youtube as yt
-
-    kinds = [yt.YoutubeTabIE, yt.YoutubePlaylistIE, yt.YoutubeSearchURLIE, yt.YoutubeIE]
-    return [kind() for kind in kinds]
-
-
-def _extract(link: str, session: Session) -> Info:
-    for extractor in extractors():
-        session.client.add_info_extractor(extractor)
-    info: Info = session.client.extract_info(link, download=False, process=False)
-    return info
-
-
 def list_videos(
     link: str, session: Session, known: Known, limit: int | None
 ) -> Iterator[Remote | Failure]:
@@ -111,14 +96,14 @@ def _walk(info: Info, session: Session, depth: int) -> Iterator[tuple[str, Info]
         if video_id := _video_id(link):
             yield video_id, info
         elif depth:
-            yield from _walk(_extract(link, session), session, depth - 1)
+            yield from _walk(session.client.read_youtube(link), session, depth - 1)
 
 
 def _resolve(video_id: str, session: Session) -> Info:
     """A video's facts, joined to those of the rendition to download."""
 
     def resolve() -> Info:
-        info = _extract(_watch_link(video_id), session)
+        info = session.client.read_youtube(_watch_link(video_id))
         if info.get("live_status") in _LIVE:
             raise InputError(_LIVE[info["live_status"]])
         chosen: Info = session.client.process_ie_result(info, download=False)
