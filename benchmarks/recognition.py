@@ -16,11 +16,12 @@ import numpy as np
 
 from vidannot.evaluation import PRESETS, Preset
 from vidannot.evaluation.measures import album_score, classify, recognition
-from vidannot.evaluation.run import Sample, read_face
+from vidannot.evaluation.run import Sample, face_in
 from vidannot.faces.detection import Cascades
 from vidannot.faces.pointsets import describe_points
 from vidannot.kernels import gram
 from vidannot.kernels.expression import KernelSpec
+from vidannot.media.photo import read_photo
 
 SPLITS = 50
 SCARF_TOP = 60  # In pixels of a 100×100 face: just under the nose.
@@ -46,7 +47,7 @@ def row(*cells):
 def read(folder, detector=None):
     paths = sorted(folder.glob("*/*"))
     labels = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
-    faces = [read_face(path, detector) for path in paths]
+    faces = [face_in(read_photo(path).pixels, detector) for path in paths]
     return faces, labels, np.array([path.stem for path in paths])
 
 

@@ -29,25 +29,23 @@ other = (turned * np.linspace(0.55, 1.1, 100) + noise).clip(0, 255).astype(np.ui
 first, second = (describe_points(each, "gabor") for each in (face, other))
 truth = first.positions @ motion[:, :2].T + motion[:, 2]
 errors = np.linalg.norm(truth[:, None] - second.positions, axis=2)
-matchable = np.flatnonzero(errors.min(axis=1) < TOLERANCE)
+matchable = (errors.min(axis=1) < TOLERANCE).sum()
 
 kernels = {"Sum": MeanKernel(sigma=0.6), "Neighbourhood": NeighbourhoodKernel(sigma=0.6, k=8)}
 matches = [each.point_similarities(first, second).argmax(axis=1) for each in kernels.values()]
-# Drawn: the points that the two kernels send to clearly different places.
+rights = errors[np.arange(len(first)), matches] < TOLERANCE
+# Drawn: the points that one kernel gets right and the other sends far astray.
 apart = np.linalg.norm(np.subtract(*second.positions[matches]), axis=1)
-disputed = matchable[apart[matchable] > 2 * TOLERANCE]
+disputed = np.flatnonzero(rights.any(axis=0) & (apart > 2 * TOLERANCE))
 
 figure, panels = plt.subplots(1, 2, figsize=(11, 3), layout="constrained")
-for panel, name, match in zip(panels, kernels, matches, strict=True):
-    right = errors[np.arange(len(first)), match] < TOLERANCE
+for panel, name, match, right in zip(panels, kernels, matches, rights, strict=True):
     panel.imshow(np.hstack([face, np.full((100, GAP), 255), other]), cmap="gray")
     for point in disputed:
         line = [first.positions[point], second.positions[match[point]] + (100 + GAP, 0)]
         colour, dashes = ("deepskyblue", "-") if right[point] else ("orangered", "--")
         panel.plot(*np.transpose(line), dashes, color=colour, marker=".", linewidth=1)
-    panel.set_title(
-        f"{name} kernel: {right[matchable].sum()} of {len(matchable)} matches are right"
-    )
+    panel.set_title(f"{name} kernel: {right.sum()} of {matchable} matches are right")
     panel.set_axis_off()
     print(panel.get_title())
 figure.savefig(sys.argv[1] if len(sys.argv) > 1 else "correspondences.jpg")

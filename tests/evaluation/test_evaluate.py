@@ -7,9 +7,10 @@ from skimage import data
 
 from vidannot.commands.evaluate import evaluate as command
 from vidannot.errors import InputError, UsageError
-from vidannot.evaluation import PRESETS, evaluate
-from vidannot.evaluation.run import read_face
+from vidannot.evaluation import PRESETS, Preset, evaluate
+from vidannot.evaluation.run import face_in
 from vidannot.faces.detection import Cascades
+from vidannot.kernels.expression import KernelSpec
 
 
 @pytest.fixture
@@ -54,25 +55,35 @@ def test_the_command_prints_tables_and_what_it_left_out(dataset, capsys):
         ({"train": [3]}, "over 3 pictures"),
         ({"kernel": "spectrl"}, "did you mean 'spectral'"),
         ({"kernel": "missing.yaml"}, "missing.yaml"),
-        ({"kernel": "vector.yaml"}, "reads embedding"),
         ({"features": "gabour"}, "did you mean 'gabor'"),
         ({"threshold": float("nan")}, "threshold"),
     ],
 )
 def test_bad_arguments_are_explained(dataset, monkeypatch, arguments, message):
     monkeypatch.chdir(dataset)
-    (dataset / "vector.yaml").write_text("linear: embedding")
     with pytest.raises(UsageError, match=message):
         command(**{**arguments, "dataset": dataset / arguments.get("dataset", ".")})
 
 
-def test_cropping_finds_the_face(dataset):
-    cv2.imwrite(str(dataset / "portrait.png"), data.astronaut()[..., ::-1])
+def test_cropping_finds_the_face():
     detector = Cascades(profiles=False)
-    face = read_face(dataset / "portrait.png", detector)
+    face = face_in(data.astronaut()[..., ::-1].copy(), detector)
     pair = face, data.astronaut()[65:165, 175:275].mean(axis=2)
     found, expected = (cv2.resize(each, (10, 10), interpolation=cv2.INTER_AREA) for each in pair)
     assert np.corrcoef(found.ravel(), expected.ravel())[0, 1] > 0.8
-    cv2.imwrite(str(dataset / "blank.png"), np.zeros((80, 80), np.uint8))
     with pytest.raises(InputError, match="no face"):
-        read_face(dataset / "blank.png", detector)
+        face_in(np.zeros((80, 80, 3), np.uint8), detector)
+
+
+@pytest.mark.parametrize("field", ["appearance", "embedding"])
+def test_kernels_on_vectors_get_the_pipeline_s_faces(album, tmp_path, field, request, monkeypatch):
+    if field == "embedding":
+        monkeypatch.setenv("VIDANNOT_MODELS", str(request.getfixturevalue("models")))
+    for name in ("collins", "hopper"):
+        (tmp_path / name).mkdir()
+        picture = cv2.imread(str(album / f"{name}.jpg"))
+        for index, view in enumerate([picture, picture[8:, ::-1], 0 * picture[len(name) :]]):
+            cv2.imwrite(str(tmp_path / name / f"{index}.png"), view)
+    result = evaluate(tmp_path, Preset("dense-sift", KernelSpec(linear=field)), training_images=[1])
+    assert set(result.recognition[0].accuracies) == {1}
+    assert [note.split(": ")[-1] for note in result.notes] == ["no usable face was found"] * 2

@@ -32,7 +32,8 @@ def test_runs_inside_another_pool():
 
 
 def test_memory_does_not_grow_with_the_number_of_pointsets(monkeypatch):
-    monkeypatch.setattr(matrices, "_PANEL", 32)
+    monkeypatch.setattr(matrices, "_PANEL", 16)
+    monkeypatch.setattr(matrices, "_BATCH", 8)
 
     def working_memory(count):
         items = random_pointsets([20] * count, length=128)
@@ -61,3 +62,8 @@ def test_feeds_a_precomputed_svm():
     kernel = kn.Normalised(kn.SpectralKernel(1))
     machine = SVC(kernel="precomputed").fit(gram(kernel, items[:6]), labels[:6])
     assert_array_equal(machine.predict(gram(kernel, items[6:], items[:6])), labels[6:])
+
+
+def test_an_error_in_one_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        gram(kn.Outer(lambda x: 1 / (x - 70)), range(100), n_jobs=2)

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, get_args
 
-import typer
 from typer import Argument, Option
 
+from vidannot.commands.terminal import warn
 from vidannot.errors import UsageError
 
 
@@ -39,7 +39,7 @@ def evaluate(
     ] = False,
     jobs: Annotated[int | None, Option(min=1, help="Cores to use.", show_default="all")] = None,
 ) -> None:
-    """Measure how well a pointset kernel recognises and groups the people in a dataset."""
+    """Measure how well a kernel recognises and groups the people in a dataset."""
     from vidannot import evaluation
     from vidannot.faces.pointsets import Features
     from vidannot.kernels.expression import KernelSpec
@@ -67,5 +67,5 @@ def evaluate(
         n_jobs=jobs or -1,
     )
     for note in result.notes:
-        typer.echo(f"Left out: {note}", err=True)
-    typer.echo(result.table())
+        warn(f"Left out: {note}")
+    print(result.table())

@@ -1,7 +1,7 @@
 """Reading a dataset, measuring a kernel on it, and setting out the result."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from vidannot.errors import InputError, UsageError
 from vidannot.faces.crops import square
+from vidannot.faces.description import Description
 from vidannot.faces.detection import Cascades, Detector, detect
+from vidannot.faces.finder import FaceFinder
 from vidannot.faces.pointsets import WIDTH, describe_points
 from vidannot.kernels import Pointset, gram
 from vidannot.media.photo import read_photo
@@ -24,9 +26,12 @@ _MAX_ASPECT = 4
 
 @dataclass(frozen=True)
 class Sample:
-    """The record that a kernel expression reads."""
+    """All that a kernel on pointsets alone reads."""
 
     pointset: Pointset
+
+
+Record = Sample | Description
 
 
 @dataclass(frozen=True)
@@ -67,17 +72,13 @@ def evaluate(
     n_jobs: int = 1,
 ) -> Evaluation:
     """Measure a kernel on the pictures in `dataset`'s subfolders. See docs/recognition.md."""
-    if vectors := preset.kernel.fields() - {"pointset"}:
-        raise UsageError(f"evaluate compares pointsets, but the kernel reads {min(vectors)}")
     if min(splits, *training_images or [0]) < 1:
         raise UsageError("the numbers of splits and of training images must be at least 1")
     if threshold is not None and not 0 <= threshold < np.inf:
         raise UsageError(f"the threshold must be a distance, not {threshold}")
-    notes: list[str] = []
-    names, samples = [], []
-    for name, face in _faces(dataset, Cascades(profiles=False) if crop else None, notes):
-        names.append(name)
-        samples.append(Sample(describe_points(face, preset.features)))
+    if not dataset.is_dir():
+        raise UsageError(f"{dataset}: not a folder")
+    names, samples, notes = _read_dataset(dataset, _describer(preset, crop=crop))
     _, labels, totals = np.unique(names, return_inverse=True, return_counts=True)
     possible = [count for count in training_images if (totals > count).sum() > 1]
     shortage = "training on {0} needs two subfolders, one a person, with over {0} pictures each"
@@ -91,29 +92,45 @@ def evaluate(
     return Evaluation(len(samples), len(totals), tuple(rows), album, tuple(notes))
 
 
-def _faces(
-    dataset: Path, detector: Detector | None, notes: list[str]
-) -> Iterator[tuple[str, Pixels]]:
-    """Each usable picture's person and grey face. Adds to `notes` a line for each other file."""
-    if not dataset.is_dir():
-        raise UsageError(f"{dataset}: not a folder")
+def _read_dataset(
+    dataset: Path, describe: Callable[[Pixels], Record]
+) -> tuple[list[str], list[Record], list[str]]:
+    """Each usable picture's person and record, and a note on each other file."""
+    names, records, notes = [], [], []
     seen: dict[bytes, Path] = {}
     for path in sorted(filter(Path.is_file, dataset.glob("[!.]*/[!.]*"))):
         try:
-            face = read_face(path, detector)
+            pixels = read_photo(path, _SEARCH_SIDE).pixels
+            # A copy would be tested on what it was trained on.
+            first = seen.setdefault(hashlib.sha256(pixels.tobytes()).digest(), path)
+            if first != path:
+                raise InputError(f"the same picture as {first}")
+            records.append(describe(pixels))
+            names.append(path.parent.name)
         except InputError as error:
             notes.append(f"{path}: {error}")
-            continue
-        # A copy would be tested on what it was trained on.
-        if (first := seen.setdefault(hashlib.sha256(face.tobytes()).digest(), path)) == path:
-            yield path.parent.name, face
-        else:
-            notes.append(f"{path}: the same picture as {first}")
+    return names, records, notes
 
 
-def read_face(path: Path, detector: Detector | None = None) -> Pixels:
+def _describer(preset: Preset, *, crop: bool) -> Callable[[Pixels], Record]:
+    """A kernel that reads more than pointsets gets its faces as it does in the pipeline."""
+    fields = preset.kernel.fields()
+    if fields == {"pointset"}:
+        detector = Cascades(profiles=False) if crop else None
+        return lambda pixels: Sample(describe_points(face_in(pixels, detector), preset.features))
+    finder = FaceFinder("yunet" if "embedding" in fields else "cascades", None)
+
+    def describe(pixels: Pixels) -> Description:
+        seen = [each for each in finder.observe(pixels, finder.in_photo(pixels)) if each.promise]
+        if not seen:
+            raise InputError("no usable face was found")
+        return max(seen, key=lambda each: each.face.size).describe(preset.features)
+
+    return describe
+
+
+def face_in(pixels: Pixels, detector: Detector | None = None) -> Pixels:
     """The whole picture in grey or, with a detector, a square around its largest face."""
-    pixels = read_photo(path, _SEARCH_SIDE).pixels
     if detector is None:
         if max(pixels.shape[:2]) > _MAX_ASPECT * min(pixels.shape[:2]):
             raise InputError("too long and narrow to be one face")

@@ -1,9 +1,10 @@
 """Gram and distance matrices, built a block at a time in memory that does not grow."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Generator, Sequence
+from functools import cache, partial
+from itertools import chain, pairwise
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ _PANEL = 256
 """Rows held prepared while the columns stream past."""
 
 Items = Sequence[Any] | NDArray[Any]
-_Map = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
+_Tasks = Generator[Callable[[], Any], None, None]
 
 
 def gram(
@@ -32,51 +33,63 @@ def gram(
     rows = list(items)
     columns = rows if others is None else list(others)
     result = np.empty((len(rows), kernel.size, len(columns), kernel.size))
-    with _workers(n_jobs) as (run, count):
-        share = math.ceil(max(len(rows), len(columns), 1) / (1 if count == 1 else 4 * count))
-        batch = min(_BATCH, max(_PANEL // (4 * count), 8), share)
-        for top in range(0, len(rows), _PANEL):
-            _fill_panel(result, kernel, rows, columns, top, batch, run)
+    # BLAS's own threads only slow blocks this small.
+    with _blas().limit(limits=1):
+        if n_jobs == 1:
+            for task in _tasks(result, kernel, rows, columns, _BATCH):
+                task()
+        else:
+            # Short lists are cut finer, so that every core has work.
+            batch = min(max(math.ceil(max(len(rows), len(columns)) / 8), 1), _BATCH // 2)
+            _in_threads(_tasks(result, kernel, rows, columns, batch), n_jobs)
     return result.reshape(len(rows) * kernel.size, len(columns) * kernel.size)
 
 
-def _fill_panel(
-    result: NDArray[np.float64],
-    kernel: Kernel,
-    rows: list[Any],
-    columns: list[Any],
-    top: int,
-    batch: int,
-    run: _Map,
-) -> None:
-    """Fill the rows from `top`. If the matrix is symmetric, fill one triangle and mirror it."""
-    bottom = min(top + _PANEL, len(rows))
-    spans = _spans(top, bottom, batch)
-    prepared = run(kernel.prepare, [rows[start:stop] for start, stop in spans])
-    panel = dict(zip(spans, prepared, strict=True))
+class _Batch:
+    """Consecutive items, prepared by the first thread that needs them."""
+
+    def __init__(self, kernel: Kernel, items: list[Any], span: slice) -> None:
+        self.span = span
+        self._prepare = cache(partial(kernel.prepare, items[span]))
+        self._lock = Lock()
+
+    def prepared(self) -> Any:
+        with self._lock:
+            return self._prepare()
+
+
+def _tasks(
+    result: NDArray[np.float64], kernel: Kernel, rows: list[Any], columns: list[Any], step: int
+) -> _Tasks:
+    """The work, in order. A batch is freed when the last task that holds it is done."""
     symmetric = columns is rows
 
-    def fill(span: tuple[int, int]) -> None:
-        across = slice(*span)
-        theirs = panel[span] if symmetric and span in panel else kernel.prepare(columns[across])
-        for own_span, own in panel.items():
-            if symmetric and own_span > span:
-                break
-            block = kernel.compare(own, theirs).swapaxes(1, 2)
-            mirrored = block.transpose(2, 3, 0, 1)
-            if symmetric and own_span == span:
-                block = (block + mirrored) / 2  # Symmetric to the last bit.
-            elif symmetric:
-                result[across, :, slice(*own_span)] = mirrored
-            result[slice(*own_span), :, across] = block
+    def fill(own: _Batch, theirs: _Batch) -> None:
+        block = kernel.compare(own.prepared(), theirs.prepared()).swapaxes(1, 2)
+        mirrored = block.transpose(2, 3, 0, 1)
+        if own is theirs:
+            block = (block + mirrored) / 2  # Symmetric to the last bit.
+        elif symmetric:
+            result[theirs.span, :, own.span] = mirrored
+        result[own.span, :, theirs.span] = block
 
-    # The longest tasks go first, so that the workers finish together.
-    beyond = _spans(bottom if symmetric else 0, len(columns), batch)
-    run(fill, beyond + spans[::-1] if symmetric else beyond)
+    for top in range(0, len(rows), _PANEL):
+        bottom = min(top + _PANEL, len(rows))
+        panel = [_Batch(kernel, rows, span) for span in _spans(top, bottom, step)]
+        beyond = _spans(bottom if symmetric else 0, len(columns), step)
+        stream = chain(panel if symmetric else (), (_Batch(kernel, columns, s) for s in beyond))
+        for theirs, upcoming in pairwise(chain(stream, [None])):
+            assert theirs is not None
+            if upcoming:  # One thread prepares ahead, so that the others need not wait.
+                yield upcoming.prepared
+            for own in panel:
+                yield partial(fill, own, theirs)
+                if own is theirs:
+                    break
 
 
-def _spans(start: int, stop: int, step: int) -> list[tuple[int, int]]:
-    return [(first, min(first + step, stop)) for first in range(start, stop, step)]
+def _spans(start: int, stop: int, step: int) -> list[slice]:
+    return [slice(first, min(first + step, stop)) for first in range(start, stop, step)]
 
 
 @cache
@@ -84,18 +97,26 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-@contextmanager
-def _workers(n_jobs: int) -> Iterator[tuple[_Map, int]]:
-    """A map function and its number of threads. BLAS's own threads only slow blocks this small."""
-    with _blas().limit(limits=1):
-        if n_jobs == 1:
-            yield lambda function, tasks: list(map(function, tasks)), 1
-            return
-        from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+def _in_threads(tasks: _Tasks, n_jobs: int) -> None:
+    """Each thread takes the next task when it is free. That costs far less than a dispatch."""
+    from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
-        with parallel_config(backend="threading"), Parallel(n_jobs) as pool:
-            count = effective_n_jobs(n_jobs)
-            yield lambda function, tasks: pool(map(delayed(function), tasks)), count
+    lock = Lock()
+
+    def take() -> Callable[[], Any] | None:
+        with lock:
+            return next(tasks, None)
+
+    def work() -> None:
+        while task := take():
+            task()
+
+    try:
+        with parallel_config(backend="threading"):
+            Parallel(n_jobs)(delayed(work)() for _ in range(effective_n_jobs(n_jobs)))
+    finally:
+        with lock:
+            tasks.close()  # After an error or an interrupt, the other threads stop too.
 
 
 def distances(
@@ -117,6 +138,6 @@ def distances(
 
 def _diagonal(kernel: Kernel, items: Items) -> NDArray[np.float64]:
     values = np.empty(len(items))
-    for start, stop in _spans(0, len(items), _BATCH):
-        values[start:stop] = kernel.diagonal(kernel.prepare(list(items[start:stop]))).ravel()
+    for span in _spans(0, len(items), _BATCH):
+        values[span] = kernel.diagonal(kernel.prepare(list(items[span]))).ravel()
     return values

@@ -14,8 +14,8 @@ from .algebra import Floats, Kernel, require_positive
 from .pointset import Pointset
 from .vectors import squared_distances
 
-_BLOCK = 220_000
-"""Point pairs worked on at once: few enough to stay in a core's cache."""
+_BLOCK = 350_000
+"""Point pairs worked on at once: few enough to stay in cache, and enough to hide the Python."""
 _LOWEST_EXPONENT = -38
 """Lower exponents are raised to this, as products of their powers would be slow subnormals."""
 TOLERANCE = 5e-5
