@@ -4,53 +4,59 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vidannot.shots.likeness import Array
-from vidannot.shots.reel import Boundary, Reel
+from vidannot.shots.cuts import FLASH_SECONDS
+from vidannot.shots.likeness import UNRELATED, Array
+from vidannot.shots.reel import BLANK, Boundary, Reel
 
-BLANK = 3.0
-UNRELATED = 0.5
 RAMP_SECONDS = 2.5
+"""The longest fade in or out."""
 PAUSE_SECONDS = 2.0
+"""A longer blank between two fades is a shot of its own."""
 BLINK_SECONDS = 0.5
+"""The same, for a blank that begins or ends with a cut."""
 
 
-def find_fades(
-    reel: Reel, cuts: list[int], at_start: bool, at_end: bool
-) -> Iterator[tuple[Boundary, bool]]:
-    edges = np.flatnonzero(np.diff(reel.contrast < BLANK, prepend=False, append=False))
-    reach, blink = reel.frames(RAMP_SECONDS), reel.frames(BLINK_SECONDS)
-    for first, last in edges.reshape(-1, 2).tolist():
+def find_fades(reel: Reel, cuts: list[int]) -> Iterator[tuple[Boundary, bool]]:
+    """Yield each span around blank frames, and whether it parts two shots.
+
+    Those that do not are flashes, dropouts, and the fades that open and close the video.
+    """
+    runs = np.flatnonzero(np.diff(reel.contrast < BLANK, prepend=False, append=False))
+    reach = reel.frames(RAMP_SECONDS)
+    for first, end in runs.reshape(-1, 2).tolist():
+        # The last steps of a fast fade can pass for cuts.
         left = max([0, first - reach, *(cut for cut in cuts if cut < first - 2)])
-        right = min([last + reach, *(cut for cut in cuts if cut > last + 2)])
+        right = min([end + reach, *(cut for cut in cuts if cut > end + 2)])
         fall = _ramp(reel.contrast[left:first][::-1], reach)
-        rise = _ramp(reel.contrast[last:right], reach)
-        whole = Boundary.over("fade", first - (fall or 0), last + (rise or 0))
-        brief = last - first < (blink if 0 in (fall, rise) else reel.frames(PAUSE_SECONDS))
-        if 0 in (fall, rise):
-            whole = Boundary("fade", whole.start, whole.end, last if rise == 0 else first)
-        if (
-            brief
-            and (0 not in (fall, rise) or last - first < reel.frames(0.2))
-            and ((at_start and first == 0) or (at_end and last == len(reel)))
-        ):
-            yield whole, False
-        elif brief and fall is not None and rise is not None:
-            is_flash = (
-                last - first < blink
-                and whole.end - whole.start < 2 * blink
-                and reel.mismatch(whole.start - 1, whole.end) < UNRELATED
-            )
-            yield whole, not is_flash
-        else:
-            if fall:
-                yield Boundary.over("fade", whole.start, first), True
-            if rise:
-                yield Boundary.over("fade", last, whole.end), True
+        rise = _ramp(reel.contrast[end:right], reach)
+        yield from _around_blank(reel, first, end, fall, rise)
 
 
 def _ramp(contrast: Array, reach: int) -> int | None:
-    """How many frames the contrast takes to level off. None if no clear picture appears."""
+    """How many frames the contrast takes to level off: 0 at a cut, None if it stays faint."""
     if contrast.max(initial=0) < 2 * BLANK:
         return None
     knee = int(np.argmax(contrast / contrast.max() - np.arange(len(contrast)) / reach))
     return 0 if contrast[:2].max() > 0.75 * contrast[knee] else knee
+
+
+def _around_blank(
+    reel: Reel, first: int, end: int, fall: int | None, rise: int | None
+) -> Iterator[tuple[Boundary, bool]]:
+    whole = Boundary.over("fade", first - (fall or 0), end + (rise or 0))
+    is_outer = (reel.opens and first == 0) or (reel.closes and end == len(reel))
+    longest = PAUSE_SECONDS
+    if 0 in (fall, rise):
+        whole = Boundary("fade", whole.start, whole.end, end if rise == 0 else first)
+        longest = FLASH_SECONDS if is_outer else BLINK_SECONDS
+    is_brief = end - first <= reel.frames(longest)
+    if is_brief and is_outer:
+        yield whole, False
+    elif is_brief and fall is not None and rise is not None:
+        is_slow = whole.end - whole.start > reel.frames(2 * BLINK_SECONDS)
+        yield whole, is_slow or reel.mismatch(whole.start - 1, whole.end) > UNRELATED
+    else:
+        if fall:
+            yield Boundary.over("fade", whole.start, first), True
+        if rise:
+            yield Boundary.over("fade", end, whole.end), True

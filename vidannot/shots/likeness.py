@@ -15,6 +15,8 @@ BLACK = 21
 """The highest luma of a black bar: video black, 16, plus coding noise."""
 NOISE = 2.0
 """Luma contrast below this is grain, and is not amplified."""
+UNRELATED = 0.5
+"""The mismatch above which two pictures have nothing in common."""
 ABOVE_CAPTIONS = 0.6
 """The upper share of the picture, which captions and subtitles leave alone."""
 
@@ -52,7 +54,7 @@ class Matcher:
         old, new = (cv2.resize(frame[0][area], self._size) for frame in (a, b))
         flow = self._flow.calc(_levelled(old), _levelled(new), None)  # type: ignore[call-overload]
         old, new = _detail(old), _detail(new)
-        moved = cv2.remap(  # type: ignore[call-overload]
+        moved = cv2.remap(
             new, self._grid + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
         recoloured = min(1, cv2.norm(a.ravel(), b.ravel(), cv2.NORM_L1) / a.size / (5 * NOISE))

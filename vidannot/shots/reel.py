@@ -8,7 +8,10 @@ import cv2
 import numpy as np
 
 from vidannot.results import TransitionKind
-from vidannot.shots.likeness import NOISE, Array, Match, picture_area
+from vidannot.shots.likeness import NOISE, Array, Match, Miniature, picture_area
+
+BLANK = 3.0
+"""The highest contrast of a blank frame, which may have grain or a faint watermark."""
 
 
 @dataclass(frozen=True)
@@ -29,22 +32,37 @@ class Boundary:
 class Reel:
     """Consecutive frames, indexed from 0."""
 
-    def __init__(self, luma: Array, rate: float, match: Callable[[int, int], Match]) -> None:
-        count, height, width = luma.shape
-        halved = cv2.resize(luma.reshape(-1, width), None, None, 0.5, 0.5, cv2.INTER_AREA)
-        halved = halved.reshape(count, height // 2, width // 2)
-        rows, columns = picture_area(halved.max(axis=0))
+    def __init__(
+        self,
+        frames: list[Miniature],
+        rate: float,
+        match: Callable[[int, int], Match],
+        *,
+        opens: bool,
+        closes: bool,
+    ) -> None:
         self._rate = rate
         self.match = match
         """Compares two frames by optical flow. It is costly, so it is kept for candidates."""
-        self.pictures: Array = halved[:, rows, columns].astype(np.float32)
+        self.opens, self.closes = opens, closes
+        """Whether the video begins, and ends, with this reel."""
+        stack = np.array(frames)
+        self.pictures = _pictures(stack[:, 0])
         """Luma at half size, without black bars."""
-        pixels = self.pictures.reshape(count, -1)
-        self._levelled = pixels - pixels.mean(axis=1, keepdims=True)
-        self.contrast: Array = np.sqrt(np.vecdot(self._levelled, self._levelled) / pixels.shape[1])
+        pixels = self.pictures.reshape(len(stack), -1)
+        weights = _without_corners(*self.pictures.shape[1:])
+        centred = pixels - pixels.mean(axis=1, keepdims=True)
+        squares = centred**2
+        self.contrast: Array = np.sqrt(np.abs(squares @ weights - (centred @ weights) ** 2))
         """The standard deviation of each picture."""
-        self._levelled /= self.contrast[:, None] + NOISE
-        self.steps: Array = np.r_[0, self.distance(np.s_[:-1], np.s_[1:])]
+        self._levelled = centred / (np.sqrt(squares.mean(axis=1, keepdims=True)) + NOISE)
+        # Blank frames differ only in the colour that levelling takes away.
+        colours = stack[:, :, stack.shape[2] // 2].mean(axis=2)
+        recoloured = np.abs(np.diff(colours, axis=0)).mean(axis=1) / (10 * NOISE)
+        blank = np.maximum(self.contrast[:-1], self.contrast[1:]) < BLANK
+        self.steps: Array = np.r_[
+            0, np.where(blank, recoloured, self.distance(np.s_[:-1], np.s_[1:]))
+        ]
         """The distance of each frame from the one before."""
 
     def __len__(self) -> int:
@@ -62,3 +80,19 @@ class Reel:
         """See `Match.mismatch`. An index past either end means the frame at that end."""
         a, b = (min(max(index, 0), len(self) - 1) for index in (a, b))
         return self.match(a, b).mismatch if a != b else 0
+
+
+def _pictures(luma: Array) -> Array:
+    count, height, width = luma.shape
+    halved = cv2.resize(luma.reshape(-1, width), None, None, 0.5, 0.5, cv2.INTER_AREA)
+    halved = halved.reshape(count, height // 2, width // 2)
+    rows, columns = picture_area(halved.max(axis=0))
+    return halved[:, rows, columns].astype(np.float32)
+
+
+def _without_corners(height: int, width: int) -> Array:
+    """Weights that average a picture apart from its corners, where a logo outlasts a fade."""
+    y, x = (np.abs(np.linspace(-1, 1, size)) < 0.55 for size in (height, width))
+    inside = (y[:, None] | x).ravel()
+    weights: Array = (inside / inside.sum()).astype(np.float32)
+    return weights

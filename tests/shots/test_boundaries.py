@@ -1,0 +1,200 @@
+"""The boundary finder, on generated footage whose edits are known."""
+
+import tracemalloc
+from itertools import pairwise
+
+import cv2
+import numpy as np
+import pytest
+
+from benchmarks import reedit
+from vidannot.media.video import Video
+from vidannot.shots.boundaries import MINIATURE_SIZE, Boundary, BoundaryFinder
+
+WIDTH, HEIGHT = MINIATURE_SIZE
+
+
+def shot(seed, count, speed=0.1):
+    """Frames of a camera that drifts over a random scene with detail of all sizes.
+
+    `speed` is in pixels a frame.
+    """
+    rng = np.random.default_rng(seed)
+    layers = (rng.normal(0, 0.55, (rows, 8 * rows, 3)) for rows in (3, 6, 12, 24))
+    scene = sum(cv2.resize(layer, (5 * WIDTH, HEIGHT)) for layer in layers)
+    scene = (128 + scene * [40, 10, 10]).clip(30, 230).astype(np.uint8)
+    moves = (np.array([[1, 0, -speed * i], [0, 1, 0]], float) for i in range(count))
+    views = [cv2.warpAffine(scene, m, MINIATURE_SIZE, borderMode=cv2.BORDER_WRAP) for m in moves]
+    return np.array(views).transpose(0, 3, 1, 2).copy()
+
+
+def plain(count, colour=(16, 128, 128)):
+    return np.tile(np.array(colour, np.uint8).reshape(3, 1, 1), (count, 1, HEIGHT, WIDTH))
+
+
+def fade_out(frames, count, colour=reedit.BLACK):
+    faded = reedit.mix(frames[-count:], colour, reedit.ramp(count))
+    return np.concatenate([frames[:-count], faded])
+
+
+def fade_in(frames, count, colour=reedit.BLACK):
+    return fade_out(frames[::-1], count, colour)[::-1]
+
+
+def overlap(old, new, count, join, seed=0):
+    joint = join(old[-count:], new[:count], np.random.default_rng(seed))
+    return np.concatenate([old[:-count], joint, new[count:]])
+
+
+def find(*parts, rate=25):
+    finder = BoundaryFinder(rate)
+    for frame in np.concatenate(parts):
+        finder.push(frame)
+    finder.finish()
+    return finder.boundaries
+
+
+def cuts(*frames):
+    return [Boundary("cut", frame, frame, frame) for frame in frames]
+
+
+def assert_one(found, kind, start, end, slack):
+    assert [boundary.kind for boundary in found] == [kind]
+    assert (found[0].start, found[0].end) == pytest.approx((start, end), abs=slack)
+
+
+@pytest.mark.parametrize("speed", [0, 0.1, 3])
+def test_cuts_are_found_to_the_frame_even_in_fast_motion(speed):
+    assert find(*(shot(seed, 70, speed) for seed in range(5))) == cuts(70, 140, 210, 280)
+
+
+def test_shots_of_a_few_frames_are_kept():
+    assert find(shot(0, 30), shot(1, 2), shot(2, 5), shot(3, 4), shot(4, 30)) == cuts(
+        30, 32, 37, 41
+    )
+
+
+def test_a_blended_frame_is_one_cut_and_belongs_to_neither_shot():
+    found = find(overlap(shot(0, 31), shot(1, 31), 1, reedit.dissolve))
+    assert_one(found, "cut", 30, 31, slack=0)
+
+
+def test_plain_colours_are_shots():
+    red, blue = (81, 90, 240), (81, 240, 110)
+    assert find(plain(50, red), plain(50, blue), shot(0, 50)) == cuts(50, 100)
+
+
+@pytest.mark.parametrize("rate", [12, 25, 60])
+@pytest.mark.parametrize("seconds", [0.5, 1, 2])
+@pytest.mark.parametrize("join", [reedit.dissolve, reedit.wipe])
+def test_gradual_transitions_have_their_kind_and_extent(join, seconds, rate):
+    count = round(seconds * rate)
+    old, new = (shot(seed, 3 * rate + count, 1 / rate) for seed in (0, 1))
+    found = find(overlap(old, new, count, join, seed=rate), rate=rate)
+    assert_one(found, join.__name__, 3 * rate, 3 * rate + count, slack=rate / 4)
+
+
+@pytest.mark.parametrize("lead_in", range(40, 160, 7))
+@pytest.mark.parametrize("join", [reedit.dissolve, reedit.wipe, reedit.fade])
+def test_a_transition_is_found_once_wherever_the_batches_fall(join, lead_in):
+    found = find(overlap(shot(0, lead_in + 25, 0.03), shot(1, 200, 0.03), 25, join))
+    assert [boundary.kind for boundary in found] == [join.__name__]
+    assert found[0].start == pytest.approx(lead_in, abs=6)
+
+
+@pytest.mark.parametrize("colour", [reedit.BLACK, reedit.WHITE])
+def test_a_fade_out_and_in_is_one_boundary_even_under_a_logo(colour):
+    out, back = fade_out(shot(0, 70), 20, colour), fade_in(shot(1, 70), 20, colour)
+    frames = np.concatenate([out, plain(15, colour.ravel()), back])
+    frames[:, 0, 2:6, -10:-3] = 128
+    assert_one(find(frames), "fade", 50, 105, slack=2)
+
+
+def test_a_long_blank_is_a_shot():
+    found = find(fade_out(shot(0, 70), 20), plain(500), fade_in(shot(1, 70), 20))
+    assert_one(found[:1], "fade", 50, 70, slack=2)
+    assert_one(found[1:], "fade", 570, 590, slack=2)
+
+
+def test_opening_and_closing_fades_and_a_black_first_frame_part_nothing():
+    assert find(plain(10), fade_out(fade_in(shot(0, 300), 20), 20), plain(10)) == []
+    assert find(plain(1), shot(0, 50)) == []
+
+
+def test_a_dropout_is_no_boundary():
+    frames = shot(0, 60)
+    frames[30:33] = plain(3)
+    assert find(frames) == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "name", [name for name, edit in reedit.EDITS.items() if edit.overlap == (0, 0)]
+)
+def test_disturbances_neither_add_nor_hide_cuts(name, seed):
+    rng = np.random.default_rng(seed)
+    shots = [reedit.EDITS[name].alter(shot(3 * seed + i, 90), 25, rng) for i in range(3)]
+    assert find(*shots) == cuts(len(shots[0]), len(shots[0]) + len(shots[1]))
+
+
+@pytest.mark.parametrize("count", range(5))
+def test_the_shortest_videos_settle(count):
+    finder = BoundaryFinder(25)
+    for frame in shot(0, 5)[:count]:
+        finder.push(frame)
+    finder.finish()
+    assert (finder.boundaries, finder.settled) == ([], count)
+
+
+def jumble(rng):
+    """Shots, blanks, fades, dissolves and noise of any length, with no regard for sense."""
+    for seed in rng.integers(1000, size=25):
+        count = int(rng.choice([2, 3, 8, 30, 90]))
+        frames = shot(seed, count, rng.choice([0, 0.2, 6]))
+        yield from [
+            frames,
+            plain(2 * count),
+            fade_in(frames, count // 2),
+            fade_out(frames, count // 2),
+            overlap(frames, shot(seed + 1, count), count, reedit.dissolve),
+            rng.integers(256, size=frames.shape, dtype=np.uint8),
+        ][rng.integers(6)]
+
+
+@pytest.mark.parametrize("rate", [0.2, 1, 5, 12, 24, 30, 60, 240])
+def test_what_is_settled_is_recent_ordered_and_final(rate):
+    finder = BoundaryFinder(rate)
+    for count, frame in enumerate(jumble(np.random.default_rng(int(rate))), 1):
+        known, settled = list(finder.boundaries), finder.settled
+        finder.push(frame)
+        assert max(settled, count - max(6 * rate, 6)) <= finder.settled <= count
+        assert finder.boundaries[: len(known)] == known
+        assert all(boundary.start >= settled for boundary in finder.boundaries[len(known) :])
+    finder.finish()
+    assert finder.settled == count
+    assert finder.boundaries
+    assert all(b.start <= b.frame <= b.end and 0 < b.frame < count for b in finder.boundaries)
+    assert all(a.end <= b.start and a.frame < b.frame for a, b in pairwise(finder.boundaries))
+
+
+def test_memory_does_not_grow_with_length():
+    frames, finder, held = np.concatenate([shot(0, 56), shot(1, 56)]), BoundaryFinder(25), []
+    tracemalloc.start()
+    for _ in range(30):
+        for frame in frames:
+            finder.push(frame)
+        held.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert held[-1] < 1.2 * held[4]
+
+
+def test_a_re_edited_file_has_the_boundaries_of_its_labels(tmp_path):
+    people = {"people": ["A"], "maybe": [], "crowd": False}
+    shots, labels = [(people, shot(seed, 100, 0.03)) for seed in range(3)], {}
+    frames = reedit.assemble(shots, reedit.EDITS["dissolves"], 25, np.random.default_rng(0), labels)
+    reedit.write_video(tmp_path / "edit.mp4", frames, 25, crf=23)
+    with Video(tmp_path / "edit.mp4") as video:
+        found = find([frame.miniature(MINIATURE_SIZE) for frame in video.frames()])
+    spans = np.array([(boundary.start, boundary.end) for boundary in found]) / 25
+    assert spans == pytest.approx(np.array(labels["boundaries"]), abs=0.2)
+    assert [label["people"] for label in labels["shots"]] == [["A"]] * 3

@@ -1,0 +1,69 @@
+"""A reel thinned to a steady rate, on which gradual transitions are sought."""
+
+import numpy as np
+
+from vidannot.results import TransitionKind
+from vidannot.shots.likeness import Array
+from vidannot.shots.reel import Boundary, Reel
+
+PER_SECOND = 12
+"""The lowest rate in common use, so that all footage looks alike and repeated frames drop out."""
+UNLIKE = 0.4
+"""Ends whose edges correlate better than 1 minus this are not worth a closer look."""
+
+
+class Samples:
+    """Every few frames of a reel. Indices count samples, and a span includes both its ends."""
+
+    def __init__(self, reel: Reel, taken: Array, starts: range) -> None:
+        """Spans may begin on the frames in `starts`, and may not reach a `taken` frame."""
+        self._reel = reel
+        self._stride = reel.frames(1 / PER_SECOND)
+        self.pictures = reel.pictures[:: self._stride]
+        frames = np.arange(0, len(reel), self._stride)
+        self.starts = np.flatnonzero((frames >= starts.start) & (frames < starts.stop))
+        self._stretch = np.cumsum(taken)[frames]
+        edges = np.hstack([np.diff(self.pictures, axis=i).reshape(len(frames), -1) for i in (1, 2)])
+        products = edges @ edges.T
+        energy = products.diagonal() + 1
+        self.apart: Array = energy[:, None] + energy - 2 * products
+        """The squared distance between the edges of each two samples."""
+        self.unlike: Array = 1 - products / np.sqrt(energy[:, None] * energy)
+        """One minus their correlation."""
+
+    def is_free(self, a: int | Array, b: int | Array) -> Array:
+        """Whether no known boundary or blank frame lies between two samples."""
+        return np.asarray(self._stretch[a] == self._stretch[b])
+
+    def changed(self, a: Array, b: Array) -> Array:
+        """Which spans fit in the reel, are free, and end unlike they begin."""
+        last = np.minimum(b, len(self.pictures) - 1)
+        changed: Array = (b == last) & self.is_free(a, last) & (self.unlike[a, last] > UNLIKE)
+        return changed
+
+    def mismatch(self, a: int, b: int) -> float:
+        return self._reel.mismatch(a * self._stride, b * self._stride)
+
+    def lasting_mismatch(self, a: int, b: int) -> float:
+        """The mismatch of the likest pair from the second before a span and the second after.
+
+        It is low when the old picture comes back, as it does after someone passes the lens.
+        """
+        first = max(a - PER_SECOND, 0)
+        pairs = self.unlike[first : a + 1, b : b + PER_SECOND + 1]
+        i, j = divmod(int(pairs.argmin()), pairs.shape[1])
+        return self.mismatch(first + i, b + j)
+
+    def drift(self, a: int, b: int) -> float:
+        """How many miniature pixels the middle picture's parts lie from their place in either end.
+
+        Transitions mix pictures where they stand; the camera and its subjects move them.
+        """
+        middle = (a + b) // 2 * self._stride
+        flows = [self._reel.match(middle, end * self._stride).flow for end in (a, b)]
+        return float(np.abs(flows).sum(axis=3).min(axis=0).mean())
+
+    def take(self, kind: TransitionKind, a: int, b: int) -> Boundary:
+        """Make the frames between two samples a transition, which no later span may reach."""
+        self._stretch += np.arange(len(self.pictures)).clip(a, b)
+        return Boundary.over(kind, a * self._stride + 1, b * self._stride)
