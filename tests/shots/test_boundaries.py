@@ -133,7 +133,7 @@ def test_a_dropout_is_no_boundary():
 )
 def test_disturbances_neither_add_nor_hide_cuts(name, seed):
     rng = np.random.default_rng(seed)
-    shots = [reedit.EDITS[name].alter(shot(3 * seed + i, 90), 25, rng) for i in range(3)]
+    shots = [reedit.EDITS[name].alter(shot(3 * seed + i, 90, 0.03), 25, rng) for i in range(3)]
     assert find(*shots) == cuts(len(shots[0]), len(shots[0]) + len(shots[1]))
 
 

@@ -58,7 +58,7 @@ def _dissolves(samples: Samples, a: int, b: int) -> bool:
 def _bend(span: Array) -> float:
     """The furthest that a picture strays from a steady mix of the ends, over their difference."""
     change = (span[-1] - span[0]).ravel()
-    shares = np.linspace(0, 1, len(span), dtype=np.float32)[:, None]
+    shares = np.arange(len(span), dtype=np.float32)[:, None] / (len(span) - 1)
     stray = (span - span[0]).reshape(len(span), -1) - shares * change
     return float(np.abs(stray).sum(axis=1).max() / np.abs(change).sum())
 
