@@ -1,7 +1,11 @@
+import socket
+from threading import Thread
+
 import pytest
 
 from tests.report import chromium, samples
 from vidannot.report.pages import write_report
+from vidannot.report.server import make_server
 from vidannot.results import Failure
 
 
@@ -54,3 +58,15 @@ def report(tmp_path_factory, clip):
         (folder / name).touch()
     write_report(collection)
     return folder.rename(tmp_path_factory.mktemp("moved") / "elsewhere")
+
+
+@pytest.fixture
+def server(demo_output):
+    """The address of a review server for `demo_output`."""
+    running = make_server(demo_output)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = Thread(target=running.run, args=[[listener]])
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        running.should_exit = True
+        thread.join()

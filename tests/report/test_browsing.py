@@ -52,17 +52,18 @@ def test_from_the_overview_to_a_person_to_their_moment(page, report):
 
 def test_clicks_play_from_there(page, report):
     visit(page, report, FILM)
-    # Pausing at once keeps the position still, and shows that the click started the video.
-    page.locator("video").evaluate("v => v.onplay = () => (v.pause(), window.from = v.currentTime)")
+    video = page.locator("video")
+    video.evaluate("video => video.playbackRate = 0")  # So that it plays, and stays in place.
     for click, start, shot in [
         (lambda: page.locator(".shot .frame").nth(3).click(), 6, 4),
         (lambda: click_along(page, ".film", 0.5), 4, 3),
         (lambda: click_along(page, "[data-lane=p2] svg", 0.3), 3, 2),
         (lambda: click_along(page, "[data-lane=p3] svg", 0.596), 6, 4),
     ]:
-        page.evaluate("delete window.from")
+        video.evaluate("video => video.pause()")
         click()
-        assert page.wait_for_function("window.from").json_value() == pytest.approx(start, abs=0.1)
+        expect(video).to_have_js_property("paused", False)
+        assert video.evaluate("video => video.currentTime") == pytest.approx(start, abs=0.1)
         expect_shot(page, shot)
 
 

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from tests.report import samples
 from vidannot.report.pages import write_report
 from vidannot.results import Origin
+from vidannot.store.files import write_file
 
 
 def pages(folder):
@@ -77,6 +78,14 @@ def test_deleted_pages_come_back(tmp_path):
         (tmp_path / name).unlink()
     write_report(collection, changed=())
     assert pages(tmp_path) == written
+
+
+def test_a_new_export_is_linked_though_no_input_changed(tmp_path):
+    collection = samples.collection(tmp_path, [samples.video("v", [["p1"]])])
+    write_report(collection)
+    write_file(tmp_path / "exports/eaf/v.eaf", "")
+    write_report(collection, changed=())
+    assert "exports/eaf/v.eaf" in pages(tmp_path)["report/inputs/v.html"]
 
 
 def with_video(folder, file):

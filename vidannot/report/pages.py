@@ -1,24 +1,33 @@
 """Writing the static report: `index.html`, and a page for each input and person in `report/`."""
 
 import hashlib
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic_core import to_json
 
 from vidannot.report import text, views
-from vidannot.report.media import link_media
+from vidannot.report.media import LINKS, link_media
 from vidannot.results import AlbumAnnotations, Annotations, Collection, VideoAnnotations
 from vidannot.store.files import write_file
 
-STATIC = Path(__file__).with_name("static")
+_HERE = Path(__file__).parent
 OVERVIEW_PICTURES = 240
 """Shared among the inputs, so that the overview of a large collection stays light."""
 STRIP_LIMITS = (4, 60)
 COMPANY_LIMIT = 48
+
+
+class _Page(NamedTuple):
+    id: str
+    template: str
+    context: Mapping[str, object]
+    watched: object
+    """The part of the context whose changes the caller does not report."""
 
 
 def write_report(collection: Collection, changed: Container[str] | None = None) -> None:
@@ -28,13 +37,13 @@ def write_report(collection: Collection, changed: Container[str] | None = None) 
     None writes every page.
     """
     folder = collection.folder
-    for file in STATIC.iterdir():
+    for file in _HERE.glob("static/*"):
         write_file(folder / "report/static" / file.name, file.read_bytes())
     media = link_media(collection)
-    _prune(folder / "report/media", (address.rpartition("/")[2] for address in media.values()))
+    _prune(folder / LINKS, (address.rpartition("/")[2] for address in media.values()))
     exports = _exports(folder)
-    _write_inputs(collection, changed, media, exports)
-    _write_people(collection, everyone=changed is None)
+    _update(folder / "report/inputs", _input_pages(collection, media, exports), changed)
+    _update(folder / "report/people", _person_pages(collection), changed)
     write_file(collection.report, _overview(collection, exports.get(None, [])))
 
 
@@ -46,7 +55,7 @@ def render(template: str, **context: object) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -62,9 +71,9 @@ def _environment() -> Environment:
         text.presence,
         text.without_folders,
     )
-    regroupings = (views.bars, views.flattened, views.player_data, views.sample)
-    tracks = (views.tracks_by_person, views.tracks_by_shot)
-    environment.filters |= {f.__name__: f for f in (*filters, *regroupings, *tracks)}
+    shapes = (views.bars, views.flattened, views.player_data, views.sample)
+    groupings = (views.by_person, views.by_shot)
+    environment.filters |= {f.__name__: f for f in (*filters, *shapes, *groupings)}
     environment.filters["url"] = quote
     return environment
 
@@ -88,48 +97,49 @@ def _overview(collection: Collection, exports: list[str]) -> str:
     )
 
 
-def _write_inputs(
-    collection: Collection,
-    changed: Container[str] | None,
-    media: dict[str, str],
-    exports: dict[str | None, list[str]],
-) -> None:
-    pages = collection.folder / "report/inputs"
+def _input_pages(
+    collection: Collection, media: dict[str, str], exports: dict[str | None, list[str]]
+) -> Iterator[_Page]:
     inputs: list[VideoAnnotations | AlbumAnnotations] = [*collection.videos, *collection.albums]
-    present = _prune(pages, (f"{item.id}.html" for item in inputs))
     for item in inputs:
-        name = f"{item.id}.html"
-        if changed is None or item.id in changed or name not in present:
-            page = render(
-                f"{item.kind}.html",
-                root="../../",
-                item=item,
-                labels={person.id: person.label for person in item.people},
-                media=media.get(item.id),
-                exports=[f"{item.directory}/annotations.json", *exports.get(item.id, [])],
-            )
-            write_file(pages / name, page)
+        links = {
+            "media": media.get(item.id),
+            "exports": [f"{item.directory}/annotations.json", *exports.get(item.id, [])],
+        }
+        context = {"item": item, "labels": {person.id: person.label for person in item.people}}
+        yield _Page(item.id, f"{item.kind}.html", context | links, watched=links)
 
 
-def _write_people(collection: Collection, everyone: bool) -> None:
-    """Write the pages whose content differs. An edit touches few, however many inputs changed."""
-    pages = collection.folder / "report/people"
-    ledger = collection.folder / "report/.people-digests"
-    present = _prune(pages, (f"{person.id}.html" for person in collection.people))
-    written = set() if everyone or not ledger.exists() else set(ledger.read_bytes().split())
+def _person_pages(collection: Collection) -> Iterator[_Page]:
     cards = {person.id: (person.label, person.thumbnail) for person in collection.people}
     appearances = views.appearances(collection)
-    digests, stale = [], {}
     for person in collection.people:
         company = [(c, *cards[c.person]) for c in person.appears_with[:COMPANY_LIMIT]]
         context = {"person": person, "company": company, "inputs": appearances[person.id]}
-        digests.append(hashlib.sha256(to_json(context)).hexdigest())
-        if digests[-1].encode() not in written or f"{person.id}.html" not in present:
-            stale[f"{person.id}.html"] = context
+        yield _Page(person.id, "person.html", context, watched=context)
+
+
+def _update(directory: Path, pages: Iterable[_Page], changed: Container[str] | None) -> None:
+    """Make `directory` hold `pages`. Filling in templates is slow, so current pages are skipped."""
+    ledger = directory.with_name(f".{directory.name}-digests")
+    current = set(ledger.read_text("latin-1").split()) if ledger.exists() else set()
     ledger.unlink(missing_ok=True)  # If we are stopped halfway, it must not vouch for any page.
-    for name, context in stale.items():
-        write_file(pages / name, render("person.html", root="../../", **context))
+    files = {f"{page.id}.html": page for page in pages}
+    present = _prune(directory, files)
+    digests = []
+    for name, page in files.items():
+        digest = hashlib.sha256(_design() + to_json((name, page.watched))).hexdigest()
+        digests.append(digest)
+        if changed is None or page.id in changed or digest not in current or name not in present:
+            write_file(directory / name, render(page.template, root="../../", **page.context))
     write_file(ledger, "\n".join(digests))
+
+
+@cache
+def _design() -> bytes:
+    """A digest of the code and templates, so that an upgrade renews every page."""
+    files = sorted([*_HERE.glob("*.py"), *_HERE.glob("templates/*")])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
 def _exports(folder: Path) -> dict[str | None, list[str]]:

@@ -1,5 +1,6 @@
 """An output folder under review: its current results, its edits, and what may be served."""
 
+import os
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,13 +9,13 @@ from pydantic import JsonValue
 
 from vidannot import library
 from vidannot.errors import VidannotError
-from vidannot.people.edits import Edit, Rename
+from vidannot.people.edits import Edit
 from vidannot.report import text, views
 from vidannot.report.media import media_files
 from vidannot.results import Collection, Person
 
 _PUBLISHED = ("report", "exports")
-_FACES_IN_A_QUESTION = 7
+_FACES_IN_A_QUESTION = 5
 
 
 class Review:
@@ -30,24 +31,14 @@ class Review:
         with self._lock:
             try:
                 if self._stamps != self._read_stamps():
-                    self._adopt(library.refresh(self.folder))
+                    self._adopt(library.load(self.folder))
             except (VidannotError, OSError) as error:
                 return str(error)
         return None
 
-    def edit(self, edit: Edit) -> JsonValue:
-        """Apply an edit. For a new name, says how it reads and whether it merged two people."""
+    def edit(self, edit: Edit) -> None:
         with self._lock:
-            count = len(self._collection.people)
             self._adopt(library.correct(self.folder, edit))
-            people = self._collection.people
-        if not isinstance(edit, Rename):
-            return {}
-        name = " ".join(edit.name.split()).casefold()
-        for person in people:
-            if person.id == edit.person or (name and person.label.casefold() == name):
-                return {"label": person.label, "merged": person.id if len(people) < count else None}
-        return {}
 
     def people(self) -> JsonValue:
         """Everyone that a face can be given to, and everything that can be restored."""
@@ -75,14 +66,15 @@ class Review:
 
     def file(self, address: str) -> Path | None:
         """The file at `address`, if it belongs to the report or is an annotated video."""
+        file = self._videos.get(address, self.folder / address)
+        if not os.path.isfile(file):  # noqa: PTH113 - Path.is_file raises on impossible names.
+            return None
         if address in self._videos:
-            return self._videos[address]
+            return file
         parts = address.split("/")
         published = parts[0] in _PUBLISHED and not any(part.startswith(".") for part in parts)
-        if not (published or address in self._results) or "\0" in address:
-            return None
-        file = self.folder / address
-        return file if file.resolve() == file else None  # No link leads elsewhere.
+        listed = published or address in self._results
+        return file if listed and file.resolve() == file else None  # No link leads elsewhere.
 
     def _adopt(self, collection: Collection) -> None:
         self._collection = collection
@@ -103,7 +95,8 @@ def _likeness(person: Person, inputs: list[views.Appearances]) -> JsonValue:
         "id": person.id,
         "label": person.label,
         "summary": text.presence(person) + "".join(f" · {i.title}{more}" for i in inputs[:1]),
-        "faces": [person.thumbnail, *(face.thumbnail for face in shown)],
+        "thumbnail": person.thumbnail,
+        "faces": [face.thumbnail for face in shown],
     }
 
 

@@ -116,7 +116,8 @@ async def _edit(request: Request) -> Response:
         edit = _EDIT.validate_json(await request.body())
     except ValidationError as error:
         return PlainTextResponse(f"Not an edit: {error.errors()[0]['msg']}", 400)
-    return JSONResponse(await run_in_threadpool(request.app.state.review.edit, edit))
+    await run_in_threadpool(request.app.state.review.edit, edit)
+    return JSONResponse({})
 
 
 def _people(request: Request) -> Response:
@@ -133,7 +134,7 @@ def _file(request: Request) -> Response:
     is_page = address.endswith(".html")
     problem = review.catch_up() if is_page else None
     file = review.file(address)
-    if file is None or not file.is_file():
+    if file is None:
         return HTMLResponse(render("missing.html", root="/"), 404)
     if not is_page:
         return FileResponse(file)

@@ -1,7 +1,6 @@
 """How numbers, times and messages read on a page. These are the templates' filters."""
 
 import re
-import zlib
 
 from vidannot.results import Company, Person
 
@@ -24,7 +23,9 @@ def duration(seconds: float) -> str:
     minutes, second = divmod(round(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {second} s" if minutes else f"{second} s"
+    if minutes:
+        return f"{minutes} min {second} s" if second else f"{minutes} min"
+    return f"{second} s"
 
 
 def counted(number: int, noun: str) -> str:
@@ -41,9 +42,7 @@ def presence(seen: Person | Company) -> str:
 
 def hue(person: str) -> int:
     """A person's colour in degrees: the same on every page, and far from their neighbours'."""
-    digits = person.removeprefix("p")
-    number = int(digits) if digits.isdecimal() else zlib.crc32(person.encode())
-    return round(number * _GOLDEN_ANGLE + 115) % 360
+    return round(int(person.removeprefix("p")) * _GOLDEN_ANGLE + 115) % 360
 
 
 def without_folders(message: object) -> str:

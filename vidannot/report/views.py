@@ -7,9 +7,10 @@ from typing import NamedTuple, TypeVar
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from vidannot.results import Collection, Track, VideoAnnotations
+from vidannot.results import Collection, Face, Track, VideoAnnotations
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Face)
 
 
 class Appearance(NamedTuple):
@@ -37,7 +38,7 @@ def appearances(collection: Collection) -> dict[str, list[Appearances]]:
     """Every appearance of every person, by their id."""
     found = defaultdict(list)
     for video in collection.videos:
-        for person, tracks in tracks_by_person(video).items():
+        for person, tracks in by_person(sorted(video.tracks, key=lambda t: t.start)).items():
             faces = [
                 Appearance(t.id, t.thumbnail, video.shots[t.shot].keyframe, t.start, t.end)
                 for t in tracks
@@ -58,18 +59,19 @@ def appearances(collection: Collection) -> dict[str, list[Appearances]]:
     return found
 
 
-def tracks_by_person(video: VideoAnnotations) -> dict[str | None, list[Track]]:
-    """Each person's tracks in order of time. Unidentified faces are under None."""
-    found = defaultdict(list)
-    for track in sorted(video.tracks, key=lambda track: track.start):
-        found[track.person].append(track)
+def by_person(faces: Iterable[F]) -> dict[str | None, list[F]]:
+    """Faces by their person's id. The unidentified come last, under None."""
+    found: dict[str | None, list[F]] = {}
+    for face in faces:
+        found.setdefault(face.person, []).append(face)
+    if None in found:
+        found[None] = found.pop(None)
     return found
 
 
-def tracks_by_shot(video: VideoAnnotations) -> list[list[Track]]:
-    """Each shot's tracks, the identified ones first."""
+def by_shot(video: VideoAnnotations) -> list[list[Track]]:
     found: list[list[Track]] = [[] for _ in video.shots]
-    for track in sorted(video.tracks, key=lambda track: track.person is None):
+    for track in video.tracks:
         found[track.shot].append(track)
     return found
 
@@ -88,7 +90,7 @@ def player_data(video: VideoAnnotations) -> str:
             shot.keyframe_time,
             [(t.person, t.start, t.end, [(s.time, s.box) for s in t.boxes]) for t in tracks],
         )
-        for shot, tracks in zip(video.shots, tracks_by_shot(video), strict=True)
+        for shot, tracks in zip(video.shots, by_shot(video), strict=True)
     ]
     return to_json(shots).decode().replace("<", "\\u003c")
 

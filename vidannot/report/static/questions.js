@@ -6,9 +6,9 @@ let pair; // Unset while an answer is on its way, so that no key answers a pair 
 let skipped = [];
 let answers = 0; // Given in this dialog, and not undone.
 
-function likeness({ label, summary, faces }) {
+function likeness({ label, summary, thumbnail, faces }) {
   const caption = element("figcaption", {}, element("b", {}, label), element("small", {}, summary));
-  return element("figure", {}, element("div", {}, ...faces.map(picture)), caption);
+  return element("figure", {}, picture(thumbnail), element("div", {}, ...faces.map(picture)), caption);
 }
 
 async function ask() {

@@ -13,7 +13,7 @@ function request(path, edit) {
   const options = edit && { method: "POST", headers, body: JSON.stringify(edit), keepalive: true };
   const answer = queue.then(async () => {
     const response = await fetch(`/api/${path}`, options).catch(() => {
-      throw new Error("Not saved: vidannot review has stopped. Start it again.");
+      throw new Error("Not saved: vidannot review is not running. Start it again.");
     });
     if (!response.ok) throw new Error(await response.text());
     return response.json();
@@ -25,10 +25,10 @@ function request(path, edit) {
 
 let fading;
 
-function say(text, { failed = false, undoable = false } = {}) {
+function say(text, { failed = false, button = "", action = undo } = {}) {
   const message = $("#message");
   $("span", message).textContent = text;
-  $("button", message).hidden = !undoable;
+  Object.assign($("button", message), { textContent: button, hidden: !button, onclick: action });
   message.classList.toggle("failed", failed);
   message.hidden = false;
   clearTimeout(fading);
@@ -47,13 +47,14 @@ async function reload(message, heir) {
 async function apply(edit, done, heir) {
   try {
     await request("edit", edit);
-    await reload([done, { undoable: edit.action !== "undo" }], heir);
+    await reload([done, { button: edit.action === "undo" ? "" : "Undo" }], heir);
   } catch (error) {
     say(error.message, { failed: true });
   }
 }
 
 const undo = () => apply({ action: "undo" }, "Undone.");
+const join = (people) => apply({ action: "merge", people }, `Merged ${people.length} people.`, people[0]);
 const several = (count, one, many) => `${count} ${count === 1 ? one : many}`;
 const picture = (path) =>
   element("img", { src: `/${path.split("/").map(encodeURIComponent).join("/")}`, alt: "" });
@@ -72,20 +73,31 @@ function addNameField(holder) {
 }
 
 async function rename(field) {
-  const id = field.closest("[data-person]").dataset.person;
+  const person = field.closest("[data-person]").dataset.person;
+  const name = field.value.trim();
   try {
-    const { merged, label } = await request("edit", { action: "rename", person: id, name: field.value });
-    if (merged) return await reload(["Merged with the person of that name.", { undoable: true }], merged);
-    field.defaultValue = field.value;
-    for (const name of everywhere(`[data-name="${CSS.escape(id)}"]`)) {
-      name.textContent = label;
-      if (name.parentNode.title) name.parentNode.title = label;
-    }
-    say(`Saved: ${label}`, { undoable: true });
+    await request("edit", { action: "rename", person, name });
   } catch (error) {
     field.value = field.defaultValue;
     say(error.message, { failed: true });
+    return offerMerge(person, name);
   }
+  field.defaultValue = name;
+  const label = name || field.placeholder;
+  for (const shown of everywhere(`[data-name="${person}"]`)) {
+    shown.textContent = label;
+    if (shown.parentNode.title) shown.parentNode.title = label;
+  }
+  say(`Saved: ${label}`, { button: "Undo" });
+}
+
+/** Typing a name that is taken usually means that this is the same person. */
+async function offerMerge(person, name) {
+  const { people } = await request("people");
+  const owner = people.find(({ id, label }) => id !== person && plain(label) === plain(name));
+  if (!owner) return;
+  const action = () => join([owner.id, person]);
+  say(`Not saved: someone else is called ${owner.label}.`, { failed: true, button: "Merge them", action });
 }
 
 function leaveNameField({ target, key, isComposing }) {
@@ -163,7 +175,6 @@ async function pickPerson(extra, chosen) {
 
 function merge() {
   const ids = selectedIds();
-  const join = (people) => apply({ action: "merge", people }, `Merged ${people.length} people.`, people[0]);
   if (ids.length > 1) return join(ids);
   return pickPerson([], (person) => join([person.id, ...ids]));
 }
@@ -188,7 +199,8 @@ async function showHidden() {
 function makeEditable(part) {
   for (const item of $$(":is([data-person], [data-face]):not(:has(> .tick))", part)) {
     const tick = element("input", { type: "checkbox", className: "tick", autocomplete: "off" });
-    tick.setAttribute("aria-label", `Select ${$("[data-name], span", item).textContent}`);
+    const caption = $("[data-name], small, a > span", item.closest("li, header"));
+    tick.setAttribute("aria-label", `Select ${caption.textContent}`);
     if (item.dataset.person) addNameField(item);
     item.append(tick);
   }
@@ -196,6 +208,9 @@ function makeEditable(part) {
 
 $(".masthead").append($(".tools"));
 $(".masthead").after(...$$(".problem"));
+$("#people .quiet")?.append(". Type to name, and tick to merge or hide.");
+const hint = element("small", { className: "hint" }, "Click a face to move or hide it");
+$(".filter")?.before(hint);
 makeEditable(document);
 document.addEventListener("filled", ({ target }) => makeEditable(target));
 document.addEventListener("click", (event) => event.target.matches(".tick") && ticked(event));
@@ -210,7 +225,6 @@ for (const [selector, action] of Object.entries({
   "#deselect": () => select([]),
   "#show-hidden": showHidden,
   "#undo": undo,
-  "#message button": undo,
 })) {
   $(selector).addEventListener("click", action);
 }

@@ -81,7 +81,7 @@ shortcuts({
 
 $(".rows").addEventListener("click", (event) => {
   const row = event.target.closest(".shot");
-  if (!row || event.target.closest(".faces li") || event.ctrlKey || event.metaKey) return;
+  if (!row || event.target.closest(".faces :is(a, input)") || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   player.seek(shots[rows.indexOf(row)].start, { play: true });
   $(".player").scrollIntoView({ block: "nearest" });
