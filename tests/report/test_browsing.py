@@ -99,6 +99,13 @@ def test_filtering_by_people_guides_the_keys_and_survives_a_reload(page, report)
     expect(shots).to_have_count(5)
 
 
+def test_a_link_to_a_person_shows_their_lane_and_first_shot(page, tmp_path):
+    video = samples.video("v", [[f"p{n}"] for n in range(1, 41)])
+    visit_video(page, tmp_path, video, place="#people=p30")
+    expect(page.locator("[data-lane=p30]")).to_be_in_viewport()
+    expect_shot(page, 30)
+
+
 def test_a_missing_video_gives_keyframes_until_a_copy_is_opened(page, tmp_path, clip):
     video = samples.video("v", [[], ["p1"]])
     visit_video(page, tmp_path / "out", video)
@@ -169,7 +176,7 @@ def test_an_album_filters_and_views_its_photos(page, report):
     expect(page.locator(".viewer h2")).to_have_text("day #1/0 & 李.jpg")
     box = page.locator(".viewer .box")
     expect(box).to_have_text(samples.AWKWARD)
-    assert left_edge(box, page.locator(".viewer img")) == pytest.approx(0.25, abs=0.01)
+    assert left_edge(box, page.locator(".viewer .picture")) == pytest.approx(0.25, abs=0.01)
     page.keyboard.press("Escape")
     page.check("[value=p2]")
     expect(page.locator(".photo")).to_have_count(2)

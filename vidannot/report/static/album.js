@@ -13,6 +13,8 @@ function view(photo) {
   picture.append(...$(".picture", photo).cloneNode(true).children);
   picture.style.cssText = photo.style.cssText;
   $(".stage", viewer).replaceChildren(picture);
+  $("footer", viewer).replaceChildren($(".faces", photo).cloneNode(true));
+  for (const control of $$("footer input", viewer)) control.remove();
   $("h2", viewer).textContent = photo.dataset.path;
   place.set("photo", photo.dataset.path);
   if (!viewer.open) viewer.showModal();

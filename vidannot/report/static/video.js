@@ -92,6 +92,8 @@ filterByPeople(shotList, casts, "shots", () => {
   if (current) reveal(current.row);
   timeline.paint();
 });
+const tickedLane = $(".lane:has(:checked)");
+if (tickedLane) $(".timeline").scrollTop = tickedLane.offsetTop - $(".timeline").clientHeight / 2;
 
 /** Start at the time that the address gives, or else at the first shot that the filter shows. */
 function goToPlace() {
