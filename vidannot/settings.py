@@ -46,15 +46,15 @@ def _kernel(**weights: float) -> KernelSpec:
 class IdentifySettings(Overridable):
     """How faces are grouped into people. Changing one of these decodes nothing."""
 
-    kernel: KernelSpec = _kernel(embedding=0.85, points=0.15)
+    kernel: KernelSpec = _kernel(embedding=0.9, points=0.1)
     """Compares faces from different videos or photos."""
-    threshold: float = Field(default=1.07, gt=0)
+    threshold: float = Field(default=1.05, gt=0)
     """The largest kernel distance at which faces from different files are one person."""
-    video_kernel: KernelSpec = _kernel(embedding=0.75, points=0.15, appearance=0.1)
+    video_kernel: KernelSpec = _kernel(embedding=0.8, points=0.1, appearance=0.1)
     """Compares faces within one video, where hair and clothes stay the same."""
-    video_threshold: float = Field(default=1.16, gt=0)
+    video_threshold: float = Field(default=1.08, gt=0)
     """The largest distance under `video_kernel` at which tracks are one person."""
-    min_quality: float = Field(default=0.45, ge=0, le=1)
+    min_quality: float = Field(default=0.35, ge=0, le=1)
     """A poorer face can join a person but cannot start one."""
 
 

@@ -63,7 +63,7 @@ class YuNet:
 class Cascades:
     """Confidence comes from the number of overlapping windows that saw the face."""
 
-    SURE_VOTES = 20
+    SURE_VOTES = 12
 
     def __init__(self, *, profiles: bool) -> None:
         folder = Path(cv2.__file__).with_name("data")
@@ -83,8 +83,8 @@ class Cascades:
         self, cascade: cv2.CascadeClassifier, plain: Pixels, *, mirrored: bool = False
     ) -> list[Detection]:
         searched = cv2.flip(plain, 1) if mirrored else plain
-        smallest = (24, 24) if cascade is self._frontal else (36, 36)
-        rectangles, votes = cascade.detectMultiScale2(searched, 1.12, 2, minSize=smallest)
+        smallest = (24, 24) if cascade is self._frontal else (44, 44)
+        rectangles, votes = cascade.detectMultiScale2(searched, 1.15, 2, minSize=smallest)
         boxes = np.array(rectangles, np.float32).reshape(-1, 4)
         if mirrored:
             boxes[:, 0] = plain.shape[1] - boxes[:, 0] - boxes[:, 2]

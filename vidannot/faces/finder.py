@@ -12,7 +12,8 @@ SEARCH_SIDE = 640
 TINY_PIXELS = 16
 """Where faces are this small to the detector, it is likely to be missing others."""
 CROWD = 3
-CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 160, 48
+SURE = 0.8
+CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 128, 16
 
 
 class FaceFinder:
@@ -30,25 +31,29 @@ class FaceFinder:
             self._detector = Cascades(profiles=detector == "cascades")
 
     def in_frame(self, pixels: Pixels) -> list[Detection]:
-        faces = detect(self._detector, pixels, SEARCH_SIDE)
+        faces = self._search(pixels)
         scale = max(pixels.shape) / SEARCH_SIDE
         if scale >= 1.5 and sum(face.size < TINY_PIXELS * scale for face in faces) >= CROWD:
-            faces = self._with_smaller(faces, pixels, 2 * SEARCH_SIDE)
+            return self._with_smaller(faces, pixels, 2 * SEARCH_SIDE)
         return faces
 
     def in_photo(self, pixels: Pixels) -> list[Detection]:
         """A photo gets one look, so it is searched at its full size too."""
-        faces = detect(self._detector, pixels, SEARCH_SIDE)
-        long_side = max(pixels.shape)
-        if not any(face.confidence > 0.8 and face.size < long_side / 2 for face in faces):
-            faces = distinct(faces + detect(self._detector, pixels, CLOSE_UP_SIDE, CLOSE_UP_MARGIN))
-        return (
-            self._with_smaller(faces, pixels, long_side) if long_side > 1.2 * SEARCH_SIDE else faces
-        )
+        faces, long_side = self._search(pixels), max(pixels.shape)
+        if long_side > 1.2 * SEARCH_SIDE:
+            return self._with_smaller(faces, pixels, long_side)
+        return faces
 
     def observe(self, pixels: Pixels, faces: list[Detection]) -> list[Observation]:
         seen = (Observation(pixels, face, self._embed) for face in faces)
         return [face for face in seen if min(face.box[2:]) > 0]
+
+    def _search(self, pixels: Pixels) -> list[Detection]:
+        faces = detect(self._detector, pixels, SEARCH_SIDE)
+        if any(face.confidence > SURE for face in faces):
+            return faces
+        # A face that fills the picture is only seen from further back.
+        return distinct(faces + detect(self._detector, pixels, CLOSE_UP_SIDE, CLOSE_UP_MARGIN))
 
     def _with_smaller(self, faces: list[Detection], pixels: Pixels, side: int) -> list[Detection]:
         """Small faces are placed better at the larger size, and large ones at the smaller."""

@@ -57,10 +57,10 @@ class Tracker:
             self._extend(linked[index], time, face, span[1])
         return list(linked.values())
 
-    def retire(self, before: float = math.inf) -> list[Trail]:
-        """Remove and return the trails that ended before a time."""
-        ended = [trail for trail in self.live if trail.end < before]
-        self.live = [trail for trail in self.live if trail.end >= before]
+    def retire(self, before: float | None = None) -> list[Trail]:
+        """Remove and return the trails that ended before a time, or all."""
+        ended = [trail for trail in self.live if before is None or trail.end < before]
+        self.live = [trail for trail in self.live if trail not in ended]
         return ended
 
     def _extend(self, trail: Trail, time: float, face: Observation, end: float) -> None:

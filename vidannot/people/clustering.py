@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from vidannot.faces.description import Description, Vector, unit
 from vidannot.kernels import Kernel, distances
 from vidannot.kernels.expression import KernelSpec
 from vidannot.people.blocks import blocks
-from vidannot.people.linkage import average_linkage
+from vidannot.people.linkage import average_linkage, lenient
 from vidannot.people.references import TrackKey
 
 Item = TypeVar("Item")
@@ -22,9 +22,12 @@ Result = TypeVar("Result")
 
 BLOCK_SIZE = 160
 REPRESENTATIVES = 4
+LENIENCY = 0.3
+"""The share of two clusters' own spread that is forgiven in their distance. Faces in many poses
+lie far from everything, their own person included. 0 is average linkage, 1 centroid linkage."""
 MAX_ROUNDS = 8
-SHORTLIST = 50
-SHORTLIST_MARGIN = 0.1
+SHORTLIST = 20
+SHORTLIST_MARGIN = 0.08
 """Pairs whose embeddings fall this far below the threshold are not worth the full kernel."""
 
 
@@ -106,12 +109,14 @@ class Clusterer:
         if not queries or not groups:
             return []
         sketches, found = self.sketches([*queries, *groups]), []
+        spread = cache(lambda group: self.gaps([group]).item())
         for number, query in enumerate(queries):
-            likeliest = np.argsort(-sketches[len(queries) :] @ sketches[number])[
-                :SHORTLIST
-            ].tolist()
-            gaps = np.sqrt(self.gaps([query], [groups[index] for index in likeliest])[0]).tolist()
-            found += zip(gaps, [number] * len(gaps), likeliest, strict=True)
+            nearness = sketches[len(queries) :] @ sketches[number]
+            likeliest = [i for i in np.argsort(-nearness)[:SHORTLIST].tolist() if nearness[i] >= self._floor]
+            if others := [groups[index] for index in likeliest]:
+                spreads = np.array([spread(group) for group in (query, *others)])
+                squares = lenient(self.gaps([query], others), spreads[:1], spreads[1:], LENIENCY)[0]
+                found += zip(np.sqrt(squares.clip(0)).tolist(), [number] * len(others), likeliest, strict=True)
         return sorted(match for match in found if match[0] <= self.threshold)
 
     def sketches(self, groups: Sequence[Group]) -> Vector:
@@ -126,39 +131,37 @@ class Clusterer:
     def _kernel(self) -> Kernel:
         return self.kernel.build()
 
+    @property
+    def _floor(self) -> float:
+        """Sketches less alike are no match. Only an embedding's are on the kernel's own scale."""
+        if "embedding" not in self.kernel.fields():
+            return -1
+        return 1 - self.threshold**2 / 2 - SHORTLIST_MARGIN
+
     def _blocks(self, groups: list[Group], settled: NDArray[np.intp]) -> list[list[int]]:
         if len(set(settled.tolist())) < 2:
             return []
         if len(groups) <= self.block_size:
             return [list(range(len(groups)))]
-        # Only an embedding's dot product is on the same scale as the kernel.
-        calibrated = "embedding" in self.kernel.fields()
-        floor = 1 - self.threshold**2 / 2 - SHORTLIST_MARGIN if calibrated else -1
-        return blocks(self.sketches(groups), floor, self.block_size, settled)
+        return blocks(self.sketches(groups), self._floor, self.block_size, settled)
 
     def _link(self, groups: list[Group], jobs: int) -> list[Group]:
         """Cluster the good groups, then let each poor one join the nearest cluster, if any."""
-        gaps = self.gaps(groups, jobs=jobs)
-        for first, second in _seen_together(groups):
-            gaps[first, second] = np.inf
+        gaps, apart = self.gaps(groups, jobs=jobs), _seen_together(groups)
         weights = np.array([group.quality * len(group.tracks) for group in groups])
-        is_good = np.array([group.quality >= self.min_quality for group in groups])
-        good, poor = np.flatnonzero(is_good), np.flatnonzero(~is_good)
-        labels = average_linkage(-gaps[np.ix_(good, good)], -(self.threshold**2), weights[good])
+        good = np.flatnonzero([group.quality >= self.min_quality for group in groups])
+        similarity = np.where(apart, -np.inf, -gaps)[np.ix_(good, good)]
+        labels = average_linkage(similarity, -(self.threshold**2), weights[good], LENIENCY)
         clusters = [good[labels == label].tolist() for label in np.unique(labels)]
-        offers = sorted(
-            (gap, index, number)
-            for number, members in enumerate(clusters)
-            for index, gap in zip(
-                poor.tolist(),
-                np.average(gaps[np.ix_(poor, members)], 1, weights[members]) if len(poor) else [],
-                strict=True,
-            )
-            if gap <= self.threshold**2
-        )
-        unplaced = set(poor.tolist())
-        for _, index, number in offers:
-            if index in unplaced and np.isfinite(gaps[index, clusters[number]]).all():
+        shares = np.zeros((len(groups), len(clusters)))
+        for number, members in enumerate(clusters):
+            shares[members, number] = weights[members] / weights[members].sum()
+        spreads = (shares * (gaps @ shares)).sum(axis=0)
+        to_clusters = lenient(gaps @ shares, gaps.diagonal(), spreads, LENIENCY)
+        unplaced = set(range(len(groups))).difference(good.tolist())
+        offers = np.argwhere(to_clusters <= self.threshold**2).tolist()
+        for index, number in sorted(offers, key=lambda offer: to_clusters[*offer]):
+            if index in unplaced and not apart[index, clusters[number]].any():
                 clusters[number].append(index)
                 unplaced.remove(index)
         joined = [Group.join([groups[index] for index in members]) for members in clusters]
@@ -190,10 +193,13 @@ def _spread(groups: Sequence[Group]) -> tuple[list[Description], NDArray[np.floa
     return faces, shares / shares.sum(axis=1, keepdims=True)
 
 
-def _seen_together(groups: list[Group]) -> list[tuple[int, int]]:
+def _seen_together(groups: list[Group]) -> NDArray[np.bool_]:
     present: dict[Hashable, list[int]] = {}
     for index, group in enumerate(groups):
         for frame in group.frames:
             present.setdefault(frame, []).append(index)
-    crowds = {tuple(crowd) for crowd in present.values() if len(crowd) > 1}
-    return [(first, second) for crowd in crowds for first in crowd for second in crowd]
+    together = np.zeros((len(groups), len(groups)), bool)
+    for crowd in {tuple(crowd) for crowd in present.values() if len(crowd) > 1}:
+        together[np.ix_(crowd, crowd)] = True
+    np.fill_diagonal(together, False)
+    return together

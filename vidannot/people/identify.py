@@ -103,7 +103,8 @@ def _groups(
         clusterer = Clusterer(
             settings.video_kernel, settings.video_threshold, settings.min_quality, jobs
         )
-        return [[key.track for key in group.tracks] for group in clusterer.cluster(singles(scan))]
+        people = clusterer.cluster(singles(scan))
+        return [[key.track for key in person.tracks] for person in people]
 
     known = {scan: store.get("video people", scan) for scan in scans if contents.scans[scan].video}
     stale = [scan for scan, memo in known.items() if not memo or memo["basis"] != basis]

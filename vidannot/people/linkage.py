@@ -3,31 +3,37 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+Matrix = NDArray[np.float64]
+
 
 def average_linkage(
-    similarity: ArrayLike, threshold: float, weights: ArrayLike | None = None
+    similarity: ArrayLike, threshold: float, weights: ArrayLike | None = None, leniency: float = 0
 ) -> NDArray[np.intp]:
     """Label items by cluster, joining the most similar two while they reach `threshold`.
 
     Two clusters are as similar as the weighted mean of their pairs, so one bad pair cannot
-    chain them together. A similarity of -inf keeps its two items apart for good.
+    chain them together. A similarity of -inf keeps its two items apart for good. With `leniency`,
+    that share of the two clusters' mean similarity to themselves is subtracted.
     A cluster's label is the index of its first item.
     """
     means = np.array(similarity, np.float64)
     labels = np.arange(len(means))
     mass = np.ones(len(means)) if weights is None else np.array(weights, np.float64)
+    own = means.diagonal().copy()
     np.fill_diagonal(means, -np.inf)
-    best = means.max(axis=1, initial=-np.inf)
-    while best.max(initial=-np.inf) >= threshold:
-        row = int(best.argmax())
-        kept, gone = sorted((row, int(means[row].argmax())))
-        # A mean never exceeds its parts, so only rows that were nearest to these two change.
-        stale = (np.maximum(means[kept], means[gone]) >= best) & (best >= threshold)
-        joined = (mass[kept] * means[kept] + mass[gone] * means[gone]) / (mass[kept] + mass[gone])
-        means[kept] = means[:, kept] = joined
-        means[gone] = means[:, gone] = -np.inf
+    scores = lenient(means, own, own, leniency)
+    while scores.max(initial=-np.inf) >= threshold:
+        kept, gone = sorted(divmod(int(scores.argmax()), len(means)))
+        share = mass[kept] / (mass[kept] + mass[gone])
+        between = 2 * share * (1 - share) * means[kept, gone]
+        own[kept] = share**2 * own[kept] + between + (1 - share) ** 2 * own[gone]
+        means[kept] = means[:, kept] = share * means[kept] + (1 - share) * means[gone]
+        means[gone] = means[:, gone] = scores[gone] = scores[:, gone] = -np.inf
+        scores[kept] = scores[:, kept] = lenient(means[[kept]], own[[kept]], own, leniency)[0]
         mass[kept] += mass[gone]
         labels[labels == gone] = kept
-        stale[[kept, gone]] = True
-        best[stale] = means[stale].max(axis=1)
     return labels
+
+
+def lenient(between: Matrix, rows_own: Matrix, columns_own: Matrix, leniency: float) -> Matrix:
+    return between - leniency * (rows_own[:, None] + columns_own) / 2
