@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from vidannot.commands import annotate, folder, people
+from vidannot.commands import annotate, evaluate, folder, people
 from vidannot.commands.terminal import BAD_USAGE, FAILED, warn
 from vidannot.errors import UsageError, VidannotError
 
@@ -25,6 +25,7 @@ for command in (
     folder.find,
     folder.export,
     folder.remove,
+    evaluate.evaluate,
     folder.schema,
 ):
     app.command()(command)

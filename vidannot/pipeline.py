@@ -99,7 +99,9 @@ def annotate(
 
 def plan(config: Config) -> tuple[list[Request], list[Failure]]:
     """What a run would fetch and scan. Nothing is downloaded or written."""
-    return Expander(config.scan, config.downloads, {}).expand(config.inputs)
+    requests, failures = Expander(config.scan, config.downloads, {}).expand(config.inputs)
+    once = {(r.remote.key if r.remote else r.location, r.span): r for r in requests}
+    return list(once.values()), failures
 
 
 def configure(

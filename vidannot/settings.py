@@ -1,9 +1,10 @@
 """The settings that shape results. A method is a set of values for them, not a code path."""
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field
 
+from vidannot.faces import DetectorName, Features
 from vidannot.kernels.expression import KernelSpec
 from vidannot.results import Method
 from vidannot.values import Value
@@ -21,36 +22,42 @@ class ScanSettings(Overridable):
 
     sample_rate: float = Field(default=1, gt=0, le=30)
     """Frames a second in which to look for faces. Every shot is sampled at least once."""
-    detector: Literal["yunet", "cascades", "frontal-cascade"] = "yunet"
+    detector: DetectorName = "yunet"
     """`yunet` needs the models, and gives the landmarks that an embedding needs."""
-    features: Literal["sift", "root-sift", "dense-sift", "gabor"] = "dense-sift"
+    features: Features = "dense-sift"
     """The points and attributes of a face's pointset."""
     faces_per_track: int = Field(default=3, ge=1, le=10)
     """How many of a track's best faces describe it."""
 
 
-def _kernel(**weights: float) -> KernelSpec:
-    """A weighted sum whose value for a face with itself is 1."""
-    terms: dict[str, dict[str, Any]] = {
-        "embedding": {"linear": "embedding"},
-        "appearance": {"gaussian": {"of": "appearance", "sigma": 0.5}},
-        "points": {
-            "normalise": True,
-            "spectral": {"sigma": 0.6, "beta": 0.2, "position_sigma": 12},
-        },
+def _sum(*terms: tuple[float, dict[str, Any]]) -> KernelSpec:
+    """Weights add up to 1, so that a distance lies between 0 and √2 or so."""
+    return KernelSpec.model_validate(
+        {"sum": [{"weight": weight, **term} for weight, term in terms]}
+    )
+
+
+def _spectral(sigma: float, position_sigma: float) -> dict[str, Any]:
+    return {
+        "normalise": True,
+        "spectral": {"sigma": sigma, "beta": 0.2, "position_sigma": position_sigma},
     }
-    parts = [{"weight": weight, **terms[name]} for name, weight in weights.items()]
-    return KernelSpec.model_validate({"sum": parts})
+
+
+_EMBEDDING = {"linear": "embedding"}
+_APPEARANCE = {"gaussian": {"of": "appearance", "sigma": 0.5}}
+_ALIGNED_POINTS = _spectral(0.6, 12)
+_UNALIGNED_POINTS = _spectral(0.5, 25)
 
 
 class IdentifySettings(Overridable):
     """How faces are grouped into people. Changing one of these decodes nothing."""
 
-    kernel: KernelSpec = _kernel(embedding=0.9, points=0.1)
+    kernel: KernelSpec = _sum((0.9, _EMBEDDING), (0.1, _ALIGNED_POINTS))
     """Compares faces from different videos or photos."""
     threshold: float = Field(default=1.05, gt=0)
     """The largest kernel distance at which faces from different files are one person."""
-    video_kernel: KernelSpec = _kernel(embedding=0.8, points=0.1, appearance=0.1)
+    video_kernel: KernelSpec = _sum((0.8, _EMBEDDING), (0.1, _ALIGNED_POINTS), (0.1, _APPEARANCE))
     """Compares faces within one video, where hair and clothes stay the same."""
     video_threshold: float = Field(default=1.08, gt=0)
     """The largest distance under `video_kernel` at which tracks are one person."""
@@ -81,10 +88,11 @@ METHODS: dict[Method, Settings] = {
         method="classic",
         scan=ScanSettings(detector="cascades"),
         identify=IdentifySettings(
-            kernel=_kernel(points=1),
-            threshold=0.7,
-            video_kernel=_kernel(points=0.5, appearance=0.5),
-            video_threshold=1.0,
+            kernel=_sum((1, _UNALIGNED_POINTS)),
+            threshold=0.9,
+            video_kernel=_sum((0.7, _UNALIGNED_POINTS), (0.3, _APPEARANCE)),
+            video_threshold=1.13,
+            min_quality=0.7,
         ),
     ),
     "paper": Settings(
@@ -92,9 +100,9 @@ METHODS: dict[Method, Settings] = {
         scan=ScanSettings(detector="frontal-cascade", features="sift"),
         identify=IdentifySettings(
             kernel=_AS_PUBLISHED,
-            threshold=0.15,
+            threshold=0.14,
             video_kernel=_AS_PUBLISHED,
-            video_threshold=0.15,
+            video_threshold=0.18,
             min_quality=0,
         ),
     ),

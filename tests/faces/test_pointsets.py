@@ -6,7 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 from skimage import data
 
-from vidannot.faces.pointsets import Features, describe_points
+from vidannot.faces import Features
+from vidannot.faces.pointsets import describe_points
 from vidannot.kernels import MeanKernel, Normalised
 
 FACE = cv2.cvtColor(data.astronaut(), cv2.COLOR_RGB2GRAY)[50:190, 155:295]

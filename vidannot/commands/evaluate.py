@@ -41,7 +41,7 @@ def evaluate(
 ) -> None:
     """Measure how well a kernel recognises and groups the people in a dataset."""
     from vidannot import evaluation
-    from vidannot.faces.pointsets import Features
+    from vidannot.faces import Features
     from vidannot.kernels.expression import KernelSpec
     from vidannot.yaml_file import read_yaml, suggestion
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from vidannot.faces.pointsets import Features
+from vidannot.faces import Features
 from vidannot.kernels.expression import KernelSpec
 
 

@@ -1,1 +1,6 @@
 """Faces: detection, alignment, descriptions and tracks."""
+
+from typing import Literal
+
+DetectorName = Literal["yunet", "cascades", "frontal-cascade"]
+Features = Literal["sift", "root-sift", "dense-sift", "folded-sift", "fine-sift", "gabor"]

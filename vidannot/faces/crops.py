@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from vidannot.faces.detection import Detection
 from vidannot.media.pixels import Pixels, shrink
 
-ALIGNED_SIDE = 112
+ALIGNED_SIDE, PORTRAIT_SIDE = 112, 128
 TEMPLATE = np.array(
     [
         38.2946 + 51.6963j,
@@ -29,6 +29,13 @@ def aligned(pixels: Pixels, face: Detection) -> Pixels:
     centred = points - points.mean()
     factor = np.vdot(centred, TEMPLATE) / max(np.vdot(centred, centred).real, 1e-6) or 1
     return _warp(pixels, factor, TEMPLATE.mean() - factor * points.mean(), ALIGNED_SIDE)
+
+
+def portrait(pixels: Pixels, face: Detection) -> Pixels:
+    """The head as users see it in a thumbnail, shifted so as to stay inside the picture."""
+    picture = np.array(pixels.shape[1::-1], np.float32)
+    extent = min(1.6 * face.size, picture.min())
+    return square(pixels, face.centre.clip(extent / 2, picture - extent / 2), extent, PORTRAIT_SIDE)
 
 
 def square(pixels: Pixels, centre: NDArray[np.float32], extent: float, side: int) -> Pixels:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from vidannot.faces import DetectorName
 from vidannot.faces.detection import Cascades, Detection, Detector, YuNet, detect, distinct
 from vidannot.faces.models import find_models
 from vidannot.faces.observation import Embedder, Observation
@@ -19,7 +20,7 @@ CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 128, 16
 class FaceFinder:
     """Not to be shared between threads."""
 
-    def __init__(self, detector: str, models: Path | None) -> None:
+    def __init__(self, detector: DetectorName, models: Path | None) -> None:
         self._detector: Detector
         self._embed: Embedder | None = None
         if detector == "yunet":

@@ -5,17 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from vidannot.faces import crops
+from vidannot.faces import Features, crops
 from vidannot.faces.appearance import BUST_FACES, BUST_SIDE, describe_appearance
 from vidannot.faces.description import Description, Vector, unit
 from vidannot.faces.detection import Detection
-from vidannot.faces.pointsets import Features, describe_points
+from vidannot.faces.pointsets import describe_points
 from vidannot.media.pixels import Pixels, grey, jpeg, sharpness, shrink
 from vidannot.results import Box
 
 Embedder = Callable[[Pixels], Vector]
 
-THUMBNAIL_SIDE = 128
 # Each cue's value where it makes a face useless, and where it stops mattering.
 SIZE_PIXELS = (12, 36)
 SHARPNESS = (0.1, 0.3)
@@ -29,7 +28,7 @@ class Observation:
         self._embed = embed
         self._picture_size = np.array(pixels.shape[1::-1])
         self._aligned = crops.aligned(pixels, face)
-        self._portrait = crops.square(pixels, face.centre, 1.6 * face.size, THUMBNAIL_SIDE)
+        self._portrait = crops.portrait(pixels, face)
         chest = face.centre + np.array([0, face.size], np.float32)
         self._bust = crops.square(pixels, chest, BUST_FACES * face.size, BUST_SIDE)
         self._inner = grey(shrink(self._aligned, (56, 56)))[10:50, 10:46]

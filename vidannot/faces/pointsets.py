@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import product
-from typing import Any, Literal
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vidannot.faces import Features
 from vidannot.kernels import Pointset
 
-Features = Literal["sift", "root-sift", "dense-sift", "folded-sift", "fine-sift", "gabor"]
 Grey = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 

@@ -3,35 +3,27 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 
 from vidannot.errors import InputError
 from vidannot.limits import MAX_FRAME_PIXELS
+from vidannot.media.container import main_stream, nominal_rate, open_container, source_timecode
+from vidannot.media.damage import DamageLog
 from vidannot.media.frame import Display, Frame
 from vidannot.media.timing import Clock
 from vidannot.results import VideoInfo
-
-# No playlist format is listed, so a file can never make FFmpeg open another.
-CONTAINERS = "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv,mxf,dv,rm,h264,hevc,mpegvideo,yuv4mpegpipe"
-MAX_SHORTFALL = 0.5
-"""Seconds by which a whole file's data may end before its header says."""
-MAX_MATROSKA_OVERHEAD = 2048
-"""Bytes between two packets. More, with a gap in time, is damage that the demuxer skipped."""
 
 
 class Video:
     """An open video file. `info` and `damage` describe what `frames` has yielded."""
 
     def __init__(self, path: Path, threads: int = 1) -> None:
-        self._container = _open(path)
-        still = av.stream.Disposition.attached_pic
-        streams = [s for s in self._container.streams.video if not s.disposition & still]
+        self._container = open_container(path)
         try:
-            self._stream = _main_stream(streams, has_audio=bool(self._container.streams.audio))
+            self._stream = main_stream(self._container)
         except InputError:
             self._container.close()
             raise
@@ -42,16 +34,16 @@ class Video:
             "skip_loop_filter": "noref",
             "max_pixels": str(MAX_FRAME_PIXELS),
         }
-        self.frame_rate = Fraction(self._stream.guessed_rate or self._stream.average_rate or 25)
+        self.frame_rate = nominal_rate(self._stream)
         self.duration = (self._container.duration or 0) / av.time_base
         """Seconds, as the header claims; 0 if it is silent."""
         self._format = self._container.format.name.split(",")[0]
-        self._broadcast = self._format in ("mpeg", "mpegts")
+        broadcast = self._format in ("mpeg", "mpegts")
         self._origin = (self._container.start_time or 0) / av.time_base
-        self._clock = Clock(self._origin, float(1 / self.frame_rate), broadcast=self._broadcast)
+        self._clock = Clock(self._origin, float(1 / self.frame_rate), broadcast=broadcast)
         self._first: Frame | None = None
         self._picture_start = self._end = self._data_end = 0.0
-        self._faults: list[float] = []
+        self._log = DamageLog(self._clock.period, broadcast)
         self._reached_the_end = False
 
     def __enter__(self) -> Self:
@@ -75,8 +67,10 @@ class Video:
                 break
             if pixel_aspect != display.pixel_aspect:
                 display = replace(display, pixel_aspect=pixel_aspect)
+            if self._first:
+                self._log.frame(time, self._end)
             if stored.is_corrupt:
-                self._faults.append(time)
+                self._log.fault(time)
             self._end = max(
                 self._end, time + (self._seconds(stored.duration) or self._clock.period)
             )
@@ -94,7 +88,6 @@ class Video:
     @property
     def info(self) -> VideoInfo:
         assert self._first is not None
-        tagged = (self._stream, self._container, *self._container.streams.data)
         return VideoInfo(
             width=self._first.size[0],
             height=self._first.size[1],
@@ -102,7 +95,7 @@ class Video:
             frame_rate=str(self.frame_rate),
             variable_rate=self._clock.uneven,
             picture_start=round(self._picture_start, 6),
-            timecode=next(filter(None, (_tag(s.metadata, "timecode") for s in tagged)), None),
+            timecode=source_timecode(self._container, self._stream),
             codec=self._stream.codec_context.codec.canonical_name,
             has_audio=bool(self._container.streams.audio),
         )
@@ -111,18 +104,8 @@ class Video:
     def damage(self) -> list[str]:
         """Why the frames are not the whole video, if they are not."""
         assert self._first is not None
-        notes = []
-        promised, found = self._promised_and_found_ends()
-        if self._reached_the_end and promised - found > MAX_SHORTFALL:
-            notes.append(
-                f"The file is cut short: it ends at {self._end:.1f} s of {promised:.1f} s."
-            )
-        # A capture of a broadcast begins and ends in the middle of a picture.
-        margin = 0.5 if self._broadcast else 0
-        faults = [t for t in self._faults if self._first.time + margin <= t <= self._end - margin]
-        if faults:
-            notes.append(f"Some frames are damaged or missing, the first at {faults[0]:.1f} s.")
-        return notes
+        shortfall = self._shortfall() if self._reached_the_end else 0
+        return self._log.notes(self._first.time, self._end, shortfall)
 
     def _decode(self, start: float) -> Iterator[tuple[av.VideoFrame, float]]:
         """Each decodable frame with its pixel aspect, which broadcasts change as they go."""
@@ -132,7 +115,7 @@ class Video:
             try:
                 frames = decoder.decode(packet)
             except av.FFmpegError:
-                self._faults.append(self._end)
+                self._log.fault(self._end)
                 continue
             if frames and decoder.sample_aspect_ratio != coded_aspect:
                 coded_aspect = aspect = decoder.sample_aspect_ratio
@@ -140,45 +123,46 @@ class Video:
                 yield frame, float(aspect) if aspect and 0.2 < aspect < 5 else 1.0
         self._reached_the_end = True
 
-    def _packets(self, start: float) -> Iterator["av.Packet[av.VideoStream] | None"]:
+    def _packets(self, start: float) -> Iterator["av.Packet[Any] | None"]:
         """The picture's packets, then None to flush the decoder."""
-        position = None
         try:
             if self._seeks(start):
                 self._container.seek(int((start + self._origin) * av.time_base))
             for packet in self._container.demux():
-                is_picture = packet.stream_index == self._stream.index
-                if packet.pts is not None and packet.time_base:
-                    begins = float(packet.pts * packet.time_base) - self._origin
-                    ends = begins + float((packet.duration or 0) * packet.time_base)
-                    if self._format == "matroska" and packet.pos is not None:
-                        skipped = packet.pos - (position or packet.pos) > MAX_MATROSKA_OVERHEAD
-                        if skipped and begins > self._data_end + self._clock.period:
-                            self._faults.append(min(self._data_end, self._end))
-                        position = max(position or 0, packet.pos) + packet.size
-                    self._data_end = max(self._data_end, ends)
-                    if is_picture and not packet.size:  # Theora's way to repeat a frame.
-                        self._end = max(self._end, ends)
-                if is_picture and packet.size:
-                    if packet.is_corrupt:
-                        self._faults.append(self._end)
-                    yield packet  # type: ignore[misc]
+                self._account_for(packet)
+                if packet.size and packet.stream_index == self._stream.index:
+                    yield packet
         except av.FFmpegError:
-            self._faults.append(self._end)
+            self._log.fault(self._end)
         except IndexError:  # PyAV trips over streams that appeared midway, once the file has ended.
             pass
         yield None
 
-    def _promised_and_found_ends(self) -> tuple[float, float]:
-        if self._broadcast:  # No header: the duration is FFmpeg's estimate.
-            return 0, 0
-        if self._format == "avi":
-            return self._seconds(self._stream.frames), max(self._end, self._data_end)
-        if self._format in ("matroska", "flv", "asf"):  # These count from timestamp zero.
-            return self.duration - self._origin, max(self._end, self._data_end)
-        if self._format == "mov":
-            return self._stream_start() + self._seconds(self._stream.duration), self._end
-        return self.duration, max(self._end, self._data_end)
+    def _account_for(self, packet: "av.Packet[Any]") -> None:
+        is_picture = packet.stream_index == self._stream.index
+        if self._format == "matroska" and packet.pos is not None:
+            self._log.matroska_packet(self._end, packet.pos, packet.size)
+        if is_picture and packet.is_corrupt:
+            self._log.suspect(self._end)
+        if packet.pts is not None and (unit := packet.time_base):
+            end = (packet.pts + (packet.duration or 0)) * float(unit) - self._origin
+            self._data_end = max(self._data_end, end)
+            if is_picture and not packet.size:  # Theora's way to repeat a frame.
+                self._end = max(self._end, end)
+
+    def _shortfall(self) -> float:
+        """Seconds that the header promises and the file lacks."""
+        found = max(self._end, self._data_end)  # Sound may outlast the picture.
+        match self._format:
+            case "mpeg" | "mpegts":  # No header: the duration is FFmpeg's estimate.
+                return 0
+            case "avi":
+                return self._seconds(self._stream.frames) - found
+            case "mov":
+                return self._stream_start() + self._seconds(self._stream.duration) - self._end
+            case "matroska" | "flv" | "asf":  # These count from timestamp zero.
+                return self.duration - self._origin - found
+        return self.duration - found
 
     def _seeks(self, start: float) -> bool:
         """Only these containers have an index that lands on the keyframe before a time."""
@@ -190,39 +174,3 @@ class Video:
     def _seconds(self, ticks: int | None) -> float:
         unit = self._stream.time_base
         return ticks * unit.numerator / unit.denominator if ticks and unit else 0.0
-
-
-def _open(path: Path) -> av.container.InputContainer:
-    try:
-        if not path.stat().st_size:
-            raise InputError("the file is empty")
-        return av.open(
-            str(path.absolute()),
-            container_options={"format_whitelist": CONTAINERS, "protocol_whitelist": "file"},
-            options={"max_pixels": str(MAX_FRAME_PIXELS)},
-            metadata_errors="replace",
-        )
-    except (FileNotFoundError, PermissionError) as error:
-        raise InputError(f"cannot be read: {error.strerror}") from error
-    except av.FFmpegError as error:
-        raise InputError("not a video, or too damaged to open") from error
-
-
-def _main_stream(streams: list[av.VideoStream], *, has_audio: bool) -> av.VideoStream:
-    if not streams:
-        raise InputError("it has sound but no picture" if has_audio else "it holds no video")
-    decodable = [stream for stream in streams if stream.codec_context]
-    if not decodable:
-        raise InputError("its video codec is unknown")
-    # A cover that is not flagged as one is a stream of a single frame.
-    stream = max(decodable, key=lambda s: (s.frames != 1, s.width * s.height))
-    if stream.width * stream.height > MAX_FRAME_PIXELS:
-        raise InputError(
-            f"its {stream.width}x{stream.height} picture is over the limit of "
-            f"{MAX_FRAME_PIXELS // 10**6} megapixels"
-        )
-    return stream
-
-
-def _tag(metadata: dict[str, str], name: str) -> str | None:
-    return metadata.get(name) or metadata.get(name.upper())

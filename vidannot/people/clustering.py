@@ -112,11 +112,18 @@ class Clusterer:
         spread = cache(lambda group: self.gaps([group]).item())
         for number, query in enumerate(queries):
             nearness = sketches[len(queries) :] @ sketches[number]
-            likeliest = [i for i in np.argsort(-nearness)[:SHORTLIST].tolist() if nearness[i] >= self._floor]
+            likeliest = [
+                i for i in np.argsort(-nearness)[:SHORTLIST].tolist() if nearness[i] >= self._floor
+            ]
             if others := [groups[index] for index in likeliest]:
                 spreads = np.array([spread(group) for group in (query, *others)])
                 squares = lenient(self.gaps([query], others), spreads[:1], spreads[1:], LENIENCY)[0]
-                found += zip(np.sqrt(squares.clip(0)).tolist(), [number] * len(others), likeliest, strict=True)
+                found += zip(
+                    np.sqrt(squares.clip(0)).tolist(),
+                    [number] * len(others),
+                    likeliest,
+                    strict=True,
+                )
         return sorted(match for match in found if match[0] <= self.threshold)
 
     def sketches(self, groups: Sequence[Group]) -> Vector:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vidannot.errors import VidannotError
+from vidannot.faces import DetectorName
 from vidannot.results import Origin
 from vidannot.scan.records import ScanResult
 from vidannot.settings import ScanSettings
@@ -113,7 +114,9 @@ def _scan(path: Path, job: Job, task: Task, progress: Progress) -> ScanResult:
     return scan_video(path, job.settings, finder, span, task.threads, progress)
 
 
-def _finder(made: dict[str, "FaceFinder"], detector: str, models: Path | None) -> "FaceFinder":
+def _finder(
+    made: dict[str, "FaceFinder"], detector: DetectorName, models: Path | None
+) -> "FaceFinder":
     if detector not in made:
         import cv2
 

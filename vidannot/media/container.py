@@ -1,0 +1,63 @@
+"""Opening a video file safely, and picking out its picture."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from vidannot.errors import InputError
+from vidannot.limits import MAX_FRAME_PIXELS
+
+# No playlist format is listed, so a file can never make FFmpeg open another.
+CONTAINERS = "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv,mxf,dv,rm,h264,hevc,mpegvideo,yuv4mpegpipe"
+MAX_FRAME_RATE = 240
+
+
+def open_container(path: Path) -> av.container.InputContainer:
+    try:
+        if not path.stat().st_size:
+            raise InputError("the file is empty")
+        return av.open(
+            str(path.absolute()),
+            container_options={"format_whitelist": CONTAINERS, "protocol_whitelist": "file"},
+            options={"max_pixels": str(MAX_FRAME_PIXELS)},
+            metadata_errors="replace",
+        )
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(f"cannot be read: {error.strerror}") from error
+    except av.FFmpegError as error:
+        raise InputError("not a video, or too damaged to open") from error
+
+
+def main_stream(container: av.container.InputContainer) -> av.VideoStream:
+    cover = av.stream.Disposition.attached_pic
+    streams = [stream for stream in container.streams.video if not stream.disposition & cover]
+    has_audio = container.streams.audio
+    if not streams:
+        raise InputError("it has sound but no picture" if has_audio else "it holds no video")
+    decodable = [stream for stream in streams if stream.codec_context]
+    if not decodable:
+        raise InputError("its video codec is unknown")
+    # A cover that is not flagged as one is a stream of a single frame.
+    stream = max(decodable, key=lambda s: (s.frames != 1, s.width * s.height))
+    if stream.width * stream.height > MAX_FRAME_PIXELS:
+        raise InputError(
+            f"its {stream.width}x{stream.height} picture is over the limit of "
+            f"{MAX_FRAME_PIXELS // 10**6} megapixels"
+        )
+    return stream
+
+
+def nominal_rate(stream: av.VideoStream) -> Fraction:
+    """Recordings from browsers state their clock's rate, such as 1000, or none at all."""
+    rates = (stream.guessed_rate, stream.average_rate)
+    return next((Fraction(rate) for rate in rates if rate and rate <= MAX_FRAME_RATE), Fraction(30))
+
+
+def source_timecode(container: av.container.InputContainer, stream: av.VideoStream) -> str | None:
+    tags = (
+        tag
+        for part in (stream, container, *container.streams.data)
+        for tag in part.metadata.items()
+    )
+    return next((value for name, value in tags if name.lower() == "timecode"), None)
