@@ -65,3 +65,22 @@ def demo_original(tmp_path_factory, album):
 def demo_output(demo_original, tmp_path):
     """A fresh copy of an output folder that holds the demo clip and `album`."""
     return Path(shutil.copytree(demo_original, tmp_path / "out", symlinks=True))
+
+
+@pytest.fixture
+def hybrid(models, monkeypatch):
+    """Makes `hybrid` the default method, as it is for users."""
+    monkeypatch.setenv("VIDANNOT_MODELS", str(models))
+
+
+@pytest.fixture(scope="session")
+def hybrid_original(tmp_path_factory, models, album):
+    folder = tmp_path_factory.mktemp("hybrid") / "out"
+    vidannot.annotate([DEMO, album], folder, config=vidannot.Config(models=models))
+    return folder
+
+
+@pytest.fixture
+def out(hybrid_original, hybrid, tmp_path):
+    """Like `demo_output`, with `hybrid`. Collins and Hopper are p1 and p2, left to right."""
+    return Path(shutil.copytree(hybrid_original, tmp_path / "out", symlinks=True))

@@ -85,6 +85,12 @@ class Config(Value):
         """False for a run with no config, which goes on with its output folder's settings."""
         return self._is_complete
 
+    @property
+    def cores(self) -> int:
+        from joblib import cpu_count
+
+        return self.jobs or int(cpu_count())
+
     @classmethod
     def absent(cls) -> Self:
         config = cls()

@@ -1,4 +1,4 @@
-"""Bringing requests into the collection: scanning them, and registering those that gave a result."""
+"""Bringing requests into the collection: scan them, then register those that gave a result."""
 
 from pathlib import Path
 
@@ -65,7 +65,7 @@ class Intake:
         return list(statuses.values()), list(dict.fromkeys(failures))
 
     def _again(self, item: Input) -> Request:
-        """Faces can only be compared if one method described them, so a new one rescans them all."""
+        """Only faces described by one method can be compared, so a new one rescans them all."""
         location = self.catalogue.location(item)
         photos = (
             tuple(location / file.path for file in item.files) if item.is_album and location else ()

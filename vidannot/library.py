@@ -33,6 +33,7 @@ class Library:
     def __init__(self, store: Store, jobs: int = 1) -> None:
         self.text, self.corrections = read_corrections(store.folder)
         self.contents = Contents(store)
+        check_available(name for name, _ in self.contents.preferences.exports)
         self.ids = Ids(self.contents, self.corrections.ids)
         self._clusters = identify(self.contents, self.ids, jobs)
         self.assignment = assign(self.contents, self._clusters, self.corrections, self.ids)
@@ -109,7 +110,7 @@ def find(
 def export(
     folder: str | Path, formats: Iterable[Format], *, person: str | None = None
 ) -> list[Path]:
-    """Write formats, and keep them up to date from now on. `person` limits timelines to one's shots."""
+    """Write formats, and keep them up to date. `person` limits timelines to one person's shots."""
     formats = list(dict.fromkeys(formats))
     check_available(formats)
     if person is not None and (others := [name for name in formats if name not in TIMELINES]):

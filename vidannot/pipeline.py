@@ -7,8 +7,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from joblib import cpu_count
-
 from vidannot.choices import choose_settings
 from vidannot.config import Config, InputEntry, load_config
 from vidannot.errors import InputError, UsageError
@@ -18,9 +16,8 @@ from vidannot.library import Library
 from vidannot.people.corrections import read_corrections
 from vidannot.people.known import reference_photos
 from vidannot.publish.folder import ALWAYS_EXPORTED
-from vidannot.results import Collection, Failure, Method, Run
+from vidannot.results import Collection, Failure, InputStatus, Method, Run
 from vidannot.scan.batch import Batch
-from vidannot.scan.pool import Pool
 from vidannot.sources.local import STORE_FOLDER, is_link
 from vidannot.sources.remote import Remote
 from vidannot.sources.requests import Expander, Request
@@ -49,51 +46,23 @@ def annotate(
     started, clock = datetime.now(UTC), time.monotonic()
     config = configure(inputs, output, method=method, config=config, jobs=jobs)
     assert config.output
-    cores = config.jobs or cpu_count()
     with open_store(config.output, create=True, wait=0.5) as store:
         read_corrections(store.folder)  # A file that does not parse stops the run before it starts.
-        before = store.get_record(Preferences)
-        config = _with_folder_defaults(config, store, before)
-        settings, fallback = choose_settings(config, before)
-        requests, failures = Expander(settings.scan, config.downloads, _known_links(store)).expand(
-            config.inputs
-        )
-        batch = Batch(store, Pool(config, cores, show=progress), config, show=progress)
-        intake = Intake(store, batch, settings)
-        statuses, scan_failures = intake.take(requests, config.known_people)
-        failures += scan_failures
+        statuses, preferences = _scan(store, config, progress)
+        collection = Library(store, config.cores).publish(repair=True)
+        whole = not preferences.failures and all(status.complete for status in statuses)
         run = Run(
-            status="failed"
-            if not statuses
-            else "partial"
-            if failures or not all(s.complete for s in statuses)
-            else "complete",
+            status="failed" if not statuses else "complete" if whole else "partial",
             started=started.isoformat(timespec="seconds"),
-            seconds=0,
-            method=settings.method,
+            seconds=round(time.monotonic() - clock, 2),
+            method=preferences.settings.method,
             inputs=statuses,
-            failures=failures,
+            failures=preferences.failures,
         )
-        exports = [(name, None) for name in config.exports if name not in ALWAYS_EXPORTED]
-        preferences = Preferences(
-            settings=settings,
-            fallback=fallback,
-            models=store.remember_path(config.models) if config.models else None,
-            known_people=store.remember_path(config.known_people) if config.known_people else None,
-            references=intake.references,
-            reference_notes=intake.reference_notes,
-            exports=list(dict.fromkeys([*(before.exports if before else []), *exports])),
-            failures=failures,
-        )
-        store.put_record(preferences)
-        intake.catalogue.delete_unused_scans()
-        collection = Library(store, cores).publish(repair=True)
-        run = run.model_copy(update={"seconds": round(time.monotonic() - clock, 2)})
         write_file(store.folder / "run.json", run.model_dump_json(indent=2) + "\n")
     if not statuses:
-        raise InputError(
-            "\n".join(f"{f.source}: {f.cause}" for f in failures) or "the inputs hold no video"
-        )
+        causes = "\n".join(f"{failure.source}: {failure.cause}" for failure in run.failures)
+        raise InputError(causes or "the inputs hold no video")
     return replace(collection, run=run)
 
 
@@ -129,6 +98,33 @@ def configure(
         reference_photos(merged.known_people)
     folder = merged.output or Path("outputs", _folder_name(merged.inputs[0].source))
     return merged.model_copy(update={"output": folder.absolute()})
+
+
+def _scan(store: Store, config: Config, progress: bool) -> tuple[list[InputStatus], Preferences]:
+    """Phase one. The folder's inputs and settings change together, once every scan is saved."""
+    before = store.get_record(Preferences)
+    exports = before.exports if before else []
+    check_available(name for name, _ in exports)
+    exports = exports + [(name, None) for name in config.exports if name not in ALWAYS_EXPORTED]
+    config = _with_folder_defaults(config, store, before)
+    settings, fallback = choose_settings(config, before)
+    expander = Expander(settings.scan, config.downloads, _known_links(store))
+    requests, unlisted = expander.expand(config.inputs)
+    intake = Intake(store, Batch(store, config, show=progress), settings)
+    statuses, unscanned = intake.take(requests, config.known_people)
+    preferences = Preferences(
+        settings=settings,
+        fallback=fallback,
+        models=store.remember_path(config.models) if config.models else None,
+        known_people=store.remember_path(config.known_people) if config.known_people else None,
+        references=intake.references,
+        reference_notes=intake.reference_notes,
+        exports=list(dict.fromkeys(exports)),
+        failures=unlisted + unscanned,
+    )
+    store.put_record(preferences)
+    intake.catalogue.delete_unused_scans()
+    return statuses, preferences
 
 
 def _folder_name(source: str) -> str:

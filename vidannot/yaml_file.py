@@ -78,7 +78,7 @@ def _keys_at(root: dict[str, Any], location: tuple[int | str, ...]) -> list[str]
 
     def resolve(node: dict[str, Any]) -> dict[str, Any]:
         node = node.get("anyOf", [node])[0]
-        return root["$defs"][node["$ref"].split("/")[-1]] if "$ref" in node else node
+        return dict(root["$defs"][node["$ref"].split("/")[-1]]) if "$ref" in node else node
 
     node = resolve(root)
     for step in location:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -103,7 +103,7 @@ def schema(
     from vidannot.config import Config
     from vidannot.results import AlbumAnnotations, People, Run, VideoAnnotations
 
-    types = {
+    types: dict[str, Any] = {
         "annotations": VideoAnnotations | AlbumAnnotations,
         "people": People,
         "run": Run,

@@ -14,11 +14,11 @@ LUMA_BINS, CHROMA_BINS = np.linspace(16, 240, 5), np.linspace(96, 160, 5)
 
 def describe_appearance(bust: Pixels) -> Vector:
     """A soft histogram for each region. Square roots make the dot product Bhattacharyya's."""
-    colours = cv2.cvtColor(bust, cv2.COLOR_BGR2YCrCb)
+    colours = np.asarray(cv2.cvtColor(bust, cv2.COLOR_BGR2YCrCb), np.uint8)
     histograms = []
     for region in REGIONS.values():
         luma, red, blue = colours[region].reshape(-1, 3).T
-        chroma = _CHROMA_VOTES[red][:, :, None] * _CHROMA_VOTES[blue][:, None]
+        chroma = np.einsum("pr,pb->prb", _CHROMA_VOTES[red], _CHROMA_VOTES[blue])
         histograms.append(_LUMA_VOTES[luma].T @ chroma.reshape(len(luma), -1) / len(luma))
     return unit(np.sqrt(histograms).ravel())
 

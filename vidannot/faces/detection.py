@@ -31,7 +31,7 @@ class Detection:
 
     @property
     def centre(self) -> NDArray[np.float32]:
-        return self.box[:2] + self.box[2:] / 2
+        return np.asarray(self.box[:2] + self.box[2:] / 2, np.float32)
 
     def moved(self, scale: float, offset: float = 0) -> "Detection":
         box = self.box * scale + np.array([offset, offset, 0, 0], np.float32)
@@ -99,9 +99,7 @@ def detect(detector: Detector, pixels: Pixels, side: int, margin: int = 0) -> li
     small = fit(pixels, side)
     scale = max(pixels.shape[:2]) / max(small.shape[:2])
     if margin:
-        small = np.asarray(
-            cv2.copyMakeBorder(small, *[margin] * 4, cv2.BORDER_CONSTANT, value=(128, 128, 128))
-        )
+        small = np.pad(small, ((margin, margin), (margin, margin), (0, 0)), constant_values=128)
     found = detector(small)
     if len(found) > MAX_FACES:
         raise InputError(f"a picture holds more faces than the limit of {MAX_FACES:,}")

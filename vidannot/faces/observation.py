@@ -41,7 +41,7 @@ class Observation:
         low, high = (
             (np.array([box[:2], box[:2] + box[2:]]) / self._picture_size).clip(0, 1).round(4)
         )
-        return (*low.tolist(), *(high - low).round(4).tolist())  # type: ignore[return-value]
+        return (*low.tolist(), *(high - low).round(4).tolist())
 
     @cached_property
     def promise(self) -> float:

@@ -55,9 +55,6 @@ def nominal_rate(stream: av.VideoStream) -> Fraction:
 
 
 def source_timecode(container: av.container.InputContainer, stream: av.VideoStream) -> str | None:
-    tags = (
-        tag
-        for part in (stream, container, *container.streams.data)
-        for tag in part.metadata.items()
-    )
+    sources = [stream.metadata, container.metadata, *(s.metadata for s in container.streams.data)]
+    tags = (tag for metadata in sources for tag in metadata.items())
     return next((value for name, value in tags if name.lower() == "timecode"), None)

@@ -6,7 +6,7 @@ from functools import cache
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from vidannot.media.hdr import HDR_TRANSFERS, tone_map
@@ -58,9 +58,8 @@ class Frame:
             frame, bits = frame.reformat(4 * width, 4 * height, "yuv420p", threads=1), 8
         planes = np.empty((3, height, width), np.uint8 if bits == 8 else np.uint16)
         for target, plane, oversampling in zip(planes, frame.planes, (4, 2, 2), strict=False):
-            rows = np.frombuffer(
-                plane, planes.dtype, plane.height * plane.line_size // planes.itemsize
-            )
+            length = plane.height * plane.line_size // planes.itemsize
+            rows = np.frombuffer(plane, planes.dtype, length)  # type: ignore[call-overload]
             values = rows.reshape(plane.height, -1)[:, : plane.width]
             # Averaging a sparse grid is as good as averaging every pixel, at a tenth of the cost.
             grid_size = (oversampling * width, oversampling * height)
@@ -81,7 +80,7 @@ class Frame:
             width,
             frame.height if frame.interlaced_frame else height,
             "bgr24",
-            src_colorspace="ITU709" if untagged_hd else None,
+            src_colorspace=Colorspace.ITU709 if untagged_hd else None,
             threads=1,
         ).to_ndarray()  # type: ignore[assignment]
         if frame.interlaced_frame:

@@ -65,7 +65,7 @@ def _decode(image: Image.Image, side: int | None) -> Picture:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     rgb = image if image.mode == "RGB" else image.convert("RGB")
-    pixels = np.asarray(cv2.cvtColor(np.asarray(rgb), cv2.COLOR_RGB2BGR))
+    pixels: Pixels = np.asarray(cv2.cvtColor(np.asarray(rgb), cv2.COLOR_RGB2BGR), np.uint8)
     if side and max(pixels.shape) >= 2 * side:
         pixels = fit(pixels, max(pixels.shape) >> int(math.log2(max(pixels.shape) / side)))
-    return Picture(pixels, size, tag if tag in range(1, 9) else 1)
+    return Picture(pixels, size, int(tag) if tag and tag in range(1, 9) else 1)

@@ -23,7 +23,7 @@ class Clock:
         if not -MAX_STEP_BACK < step < self._max_gap:
             self._offset += self.period - step
             step = self.period
-        # One step late, since a clip that was cut from another often has a gap before its last frame.
+        # One step late: a clip that was cut from another often has a gap before its last frame.
         self.uneven |= abs(self._last_step - self.period) > self.period / 4
         self._last_step = step
         self._last += max(step, 0.001)

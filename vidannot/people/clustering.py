@@ -108,7 +108,8 @@ class Clusterer:
         """The distance, query and group of each pair within the threshold, nearest first."""
         if not queries or not groups:
             return []
-        sketches, found = self.sketches([*queries, *groups]), []
+        sketches = self.sketches([*queries, *groups])
+        found: list[tuple[float, int, int]] = []
         spread = cache(lambda group: self.gaps([group]).item())
         for number, query in enumerate(queries):
             nearness = sketches[len(queries) :] @ sketches[number]

@@ -10,10 +10,11 @@ _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 
 
 def carry_comments(old: str, new: str) -> str:
-    """Put each comment of `old` into `new`: beside its line, or else above the next that is left."""
+    """Put each comment of `old` into `new`: beside its line, or above the next that is left."""
     lines = _LINE_BREAK.split(new)
     line_of = {label: number for number, (label, _) in _values_by_line(new).items()}
-    values, waiting = _values_by_line(old), []
+    values = _values_by_line(old)
+    waiting: list[str] = []
     above: dict[int, list[str]] = {}
     for number, line in enumerate(_LINE_BREAK.split(old)):
         label, end = values.get(number, (None, 0))
@@ -35,7 +36,7 @@ def _values_by_line(text: str) -> dict[int, tuple[tuple[str, int] | None, int]]:
     found: dict[int, tuple[tuple[str, int] | None, int]] = {}
     seen: Counter[str] = Counter()
     for token in yaml.scan(text, yaml.CBaseLoader):
-        if isinstance(token, yaml.ScalarToken):
+        if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
             first, last = token.start_mark.line, token.end_mark.line
             found |= dict.fromkeys(range(first, last), (None, len(text)))
             seen[token.value] += 1

@@ -1,6 +1,6 @@
-"""Turning an edit into new corrections. An edit pins the people it touches just as they are seen."""
+"""Turning an edit into new corrections. An edit pins the people it touches as they are seen."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from vidannot.errors import UsageError
 from vidannot.people.assignment import Assignment, Identity
@@ -8,12 +8,15 @@ from vidannot.people.corrections import Corrections, Entry
 from vidannot.people.edits import Hide, Merge, Move, Rename, Separate
 from vidannot.people.ids import Ids
 from vidannot.people.references import Place, TrackKey
+from vidannot.results import Person
 from vidannot.sources.local import folded
 from vidannot.store.contents import Contents
 from vidannot.yaml_file import suggestion
 
+Someone = TypeVar("Someone", Identity, Person)
 
-def find_person(people: list[Identity], typed: str) -> Identity:
+
+def find_person(people: list[Someone], typed: str) -> Someone:
     """By id, or by name whatever its letter case."""
     found = [person for person in people if person.id == folded(typed)]
     found = found or [p for p in people if p.name and folded(p.name) == folded(typed)]
@@ -56,7 +59,7 @@ class Editor:
         for other in self._assignment.people:
             if other is not person and other.name and folded(other.name) == folded(name):
                 raise UsageError(
-                    f"{other.id} is already called {other.name}; merge the two, or choose another name"
+                    f"{other.id} is already called {other.name}; merge them, or choose another name"
                 )
         self._pin(person, name=name)
 
@@ -65,7 +68,8 @@ class Editor:
             raise UsageError("a merge needs two different people")
         entries = [self._pin(person) for person in people]
         names = [person.name for person in people] + [n for e in entries for n in e.also_called]
-        name, *other_names = list(dict.fromkeys(filter(None, names))) or [entries[0].name]
+        names = list(dict.fromkeys(filter(None, names)))
+        name, *other_names = names or [entries[0].name]
         kept, gone = people[0].id, {person.id for person in people[1:]}
         others = {other for entry in entries for other in entry.not_same_as} - gone - {kept}
         faces = [face for entry in entries for face in entry.faces]
@@ -105,7 +109,7 @@ class Editor:
         self._update(first.id, not_same_as=sorted({*self._pin(first).not_same_as, second.id}))
 
     def _release(self, tracks: list[TrackKey]) -> None:
-        """Take tracks from their owners. The owners are pinned, or their other faces would follow."""
+        """Take tracks from their owners, who are pinned, or their other faces would follow."""
         for person in self._assignment.people:
             if not set(tracks).isdisjoint(person.tracks):
                 self._update(person.id, faces=self._without(self._pin(person).faces, tracks))

@@ -30,9 +30,10 @@ class Scanned:
 
 
 class Batch:
-    def __init__(self, store: Store, pool: Pool, config: Config, *, show: bool) -> None:
+    def __init__(self, store: Store, config: Config, *, show: bool) -> None:
         self.new_scans: set[str] = set()
-        self._store, self._pool, self._config, self._show = store, pool, config, show
+        self._store, self._config, self._show = store, config, show
+        self._pool = Pool(config, show=show)
         self._saved = store.keys(Scan.__name__)
         self._fingerprints: dict[Path | str, str] = {}
         self._causes: dict[Path | str, str] = {}

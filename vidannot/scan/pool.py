@@ -21,8 +21,8 @@ PHOTOS_PER_TASK = 16
 
 
 class Pool:
-    def __init__(self, config: Config, cores: int, *, show: bool) -> None:
-        self._config, self._cores, self._show = config, cores, show
+    def __init__(self, config: Config, *, show: bool) -> None:
+        self._config, self._cores, self._show = config, config.cores, show
         self._crashes: tuple[type[BaseException], ...] = (BrokenExecutor,)
 
     def run(self, jobs: list[Job]) -> Iterator[Outcome]:
@@ -81,7 +81,7 @@ class Pool:
         videos = sorted((job for job in jobs if not job.is_photo), key=lambda job: -job.size)
         photos = [job for job in jobs if job.is_photo]
         step = max(1, min(PHOTOS_PER_TASK, len(photos) // (4 * self._cores)))
-        batches = [(job,) for job in videos]
+        batches: list[tuple[Job, ...]] = [(job,) for job in videos]
         batches += [tuple(photos[first : first + step]) for first in range(0, len(photos), step)]
         tasks, left = [], sum(job.size for job in jobs)
         for number, batch in enumerate(batches):
@@ -121,7 +121,7 @@ class Pool:
         self._crashes = (KilledWorker,)
         with ExitStack() as stack:
             try:
-                client = stack.enter_context(Client(address, timeout=10))
+                client = stack.enter_context(Client(address, timeout=10))  # type: ignore[no-untyped-call]
                 client.wait_for_workers(1, timeout=30)
             except OSError as error:
                 raise UsageError(f"{address}: no Dask scheduler with workers answers") from error

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
@@ -39,7 +39,7 @@ def scan_video(
         length = max(1, min(span[1], video.duration or math.inf) - span[0])
         last: Frame
 
-        def frames():
+        def frames() -> Iterator[Frame]:
             nonlocal last
             for last in video.frames(*span):
                 progress((last.time - span[0]) / length)

@@ -11,76 +11,23 @@ from vidannot.errors import InputError, UsageError
 
 STORE_FOLDER = ".vidannot"
 """Marks an output folder, which is never searched for inputs."""
-VIDEO_SUFFIXES = frozenset(
-    [
-        ".3g2",
-        ".3gp",
-        ".asf",
-        ".avi",
-        ".divx",
-        ".dv",
-        ".f4v",
-        ".flv",
-        ".h264",
-        ".hevc",
-        ".m2t",
-        ".m2ts",
-        ".m2v",
-        ".m4v",
-        ".mkv",
-        ".mod",
-        ".mov",
-        ".mp4",
-        ".mpe",
-        ".mpeg",
-        ".mpg",
-        ".mts",
-        ".mxf",
-        ".ogv",
-        ".qt",
-        ".rm",
-        ".rmvb",
-        ".tod",
-        ".ts",
-        ".vob",
-        ".webm",
-        ".wmv",
-        ".y4m",
-    ]
+_VIDEO_NAME = re.compile(
+    r"(?i)\.(3g[2p]|asf|avi|divx|dv|f4v|flv|h264|hevc|m2ts?|m[24]v|mkv|mo[dv]|mp(4|e|e?g)|mts|mxf"
+    r"|ogv|qt|rm(vb)?|tod|ts|vob|webm|wmv|y4m)$"
 )
-PHOTO_SUFFIXES = frozenset(
-    [
-        ".avif",
-        ".bmp",
-        ".gif",
-        ".heic",
-        ".heif",
-        ".hif",
-        ".jfif",
-        ".jpe",
-        ".jpeg",
-        ".jpg",
-        ".pgm",
-        ".png",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-    ]
-)
+_PHOTO_NAME = re.compile(r"(?i)\.(avif|bmp|gif|hei[cf]|hif|jfif|jp(e|e?g)|p[gp]m|png|tiff?|webp)$")
+_LINK = re.compile(r"(?i)\s*([a-z][a-z\d+.-]+://|(www\.)?(archive\.org|youtube\.com|youtu\.be)/)")
+GENERATED_FOLDERS = frozenset({"inputs", "report", "exports"})
+WINDOWS_PATH = "a Windows drive or share does not exist on this system; give the path as it is here"
 SYSTEM_FOLDERS = frozenset({"@eaDir", "$RECYCLE.BIN", "System Volume Information", "__MACOSX"})
 
 
 def is_link(source: str) -> bool:
-    return bool(
-        re.match(
-            r"(?i)\s*([a-z][a-z\d+.-]+://|(www\.)?(archive\.org|youtube\.com|youtu\.be)/)", source
-        )
-    ) and not os.path.lexists(source)
+    return bool(_LINK.match(source)) and not os.path.lexists(source)
 
 
 def is_photo(path: Path) -> bool:
-    return path.suffix.lower() in PHOTO_SUFFIXES
+    return bool(_PHOTO_NAME.search(path.name))
 
 
 def readable(name: str | Path) -> str:
@@ -108,9 +55,6 @@ def typed_path(text: str, base: Path, *, strict: bool = False) -> Path:
         alike = [] if os.path.lexists(found / part) else _named_like(part, found)
         found = alike[0] if len(alike) == 1 else found / part
     return found
-
-
-WINDOWS_PATH = "a Windows drive or share does not exist on this system; give the path as it is here"
 
 
 def matches(source: str) -> list[Path]:
@@ -144,17 +88,17 @@ def media_below(folder: Path, unreadable: list[OSError]) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
-        ours = {"inputs", "report", "exports"} if STORE_FOLDER in folders else set()
+        ours = GENERATED_FOLDERS if STORE_FOLDER in folders else frozenset()
         folders[:] = sorted(n for n in folders if n[0] != "." and n not in SYSTEM_FOLDERS | ours)
         yield from filter(_is_media, (Path(parent, name) for name in sorted(files)))
 
 
 def _is_media(path: Path) -> bool:
-    return path.name[0] != "." and (is_photo(path) or path.suffix.lower() in VIDEO_SUFFIXES)
+    return path.name[0] != "." and bool(is_photo(path) or _VIDEO_NAME.search(path.name))
 
 
 def _inside_output(path: Path) -> bool:
-    generated = (p for p in (path, *path.parents) if p.name in ("inputs", "report", "exports"))
+    generated = (p for p in (path, *path.parents) if p.name in GENERATED_FOLDERS)
     return any((folder.parent / STORE_FOLDER).is_dir() for folder in generated)
 
 

@@ -74,8 +74,10 @@ class Expander:
             from vidannot.sources.links import list_link
 
             for item in list_link(source, self.downloads, entry.limit, self.known):
-                failed = isinstance(item, Failure)
-                yield item if failed else replace(template, source=item.source, remote=item)
+                if isinstance(item, Failure):
+                    yield item
+                else:
+                    yield replace(template, source=item.source, remote=item)
             return
         try:
             for path in matches(source):

@@ -15,7 +15,7 @@ from pydantic_core import to_json
 
 from vidannot.errors import StoreError, UsageError
 from vidannot.results import FORMAT_VERSION
-from vidannot.sources.local import STORE_FOLDER
+from vidannot.sources.local import GENERATED_FOLDERS, STORE_FOLDER
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -121,7 +121,9 @@ def open_store(folder: Path, *, create: bool = False, wait: float = 3) -> Iterat
 def _claim(folder: Path) -> None:
     """Publishing replaces and deletes files, so it must not start among someone else's."""
     if not (folder / STORE_FOLDER).is_dir():
-        taken = [n for n in ("index.html", "inputs", "report", "exports") if (folder / n).exists()]
+        taken = [
+            n for n in ("index.html", "people.json", *GENERATED_FOLDERS) if (folder / n).exists()
+        ]
         if taken and not (folder / "run.json").exists():
             raise UsageError(f"{folder}: it already holds {taken[0]}; choose another output folder")
         (folder / STORE_FOLDER).mkdir(parents=True, exist_ok=True)
