@@ -65,7 +65,8 @@ def generated(clusterer):
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         mixed = sum(len({truth[key.track] for key in person.tracks}) > 1 for person in people)
         print(
-            f"| {count:,} | {seconds:.1f} | {peak:.2f} | {len(people):,} | {len(set(truth)):,} | {mixed} |"
+            f"| {count:,} | {seconds:.1f} | {peak:.2f} "
+            f"| {len(people):,} | {len(set(truth)):,} | {mixed} |"
         )
 
 

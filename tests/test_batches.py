@@ -165,9 +165,8 @@ def test_a_hang_costs_only_its_own_file(clips, tmp_path):
         Job(Endless(s) if s.is_fifo() else s, s.is_fifo(), ScanSettings(), (0, None), 1)
         for s in sources
     ]
-    outcomes = {
-        o.job.source.name: o.result for o in Pool(Config(stall_seconds=3), show=False).run(jobs)
-    }
+    with Pool(Config(stall_seconds=3), show=False) as pool:
+        outcomes = {outcome.job.source.name: outcome.result for outcome in pool.run(jobs)}
     assert "hung for 3 s" in outcomes.pop("hangs.jpg")
     assert {name: len(result.scan.shots) for name, result in outcomes.items()} == {
         "0.mp4": 3,
@@ -175,20 +174,16 @@ def test_a_hang_costs_only_its_own_file(clips, tmp_path):
     }
 
 
-def workers_of(process):
-    return [child for child in process.children() if "LokyProcess" in " ".join(child.cmdline())]
-
-
 def test_a_crashed_worker_costs_nothing(clips, undisturbed, tmp_path):
     process = start("annotate", clips, "-o", tmp_path)
-    wait_until(lambda: workers_of(process))[0].kill()
+    wait_until(process.children)[0].kill()
     assert (process.wait(), results(tmp_path)) == (0, undisturbed)
 
 
 @pytest.mark.parametrize("delay", [0, 0.5])
 def test_ctrl_c_is_quiet_and_leaves_no_worker(clips, tmp_path, delay):
     process = start("annotate", clips, "-o", tmp_path, "--method", "classic")
-    workers = wait_until(lambda: workers_of(process))
+    workers = wait_until(process.children)
     time.sleep(delay)
     os.killpg(process.pid, signal.SIGINT)
     assert (process.communicate(timeout=30)[1].strip(), process.returncode) == ("", 130)

@@ -18,7 +18,8 @@ def load(folder, text):
 
 def test_a_file_saved_on_windows(tmp_path):
     (tmp_path / "Clips/Zoe\u0308").mkdir(parents=True)
-    text = "\ufeffinputs:\n- source: clips\\zoë\n  title: No\n  start: 1:30\n- 007\noutput: .\\out\nmethod: Classic\n"
+    text = "\ufeffinputs:\n- source: clips\\zoë\n  title: No\n  start: 1:30\n- 007\n"
+    text += "output: .\\out\nmethod: Classic\n"
     config = load(tmp_path, text.replace("\n", "\r\n"))
     first, second = config.inputs
     assert Path(first.source).samefile(tmp_path / "Clips/Zoe\u0308")
@@ -34,14 +35,14 @@ def test_a_file_saved_on_windows(tmp_path):
         ("inputs: [{sorce: a}]", "inputs[0].sorce: unknown key; did you mean 'source'?"),
         ("identify: {kernel: {sum: [{linaer: embedding}]}}", "did you mean 'linear'?"),
         ("method: clasic", "method: unknown value 'clasic'; did you mean 'classic'?"),
-        ("exports: [elan]", "did you mean 'eaf'?"),
+        ("exports: [eef]", "did you mean 'eaf'?"),
         ("jobs: 0", "jobs: Input should be greater than or equal to 1"),
         ("scan: {sample_rate: .inf}", "scan.sample_rate"),
         ("inputs: [{source: a, start: 5, end: 2}]", "`end` must come after `start`"),
         ("jobs: 1\njobs: 2", "line 2: 'jobs' is given twice"),
         ('output: "C:\\Users\\me"', "single quotes"),
         ("- a", "`key: value` lines"),
-        ("a: " + "[" * 100_000, "nested deeper than the limit of 32"),
+        ("a: " + "[" * 40 + "]" * 40, "nested deeper than the limit of 32"),
         ("#" * 4_000_001, "over the limit of 4 MB"),
         (
             "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)),

@@ -4,7 +4,7 @@ import logging
 
 from vidannot.config import Config
 from vidannot.errors import ModelError, UsageError
-from vidannot.faces.models import find_models, models_are_named
+from vidannot.faces.models import find_models, named_folder
 from vidannot.results import Method
 from vidannot.settings import METHODS, Settings
 from vidannot.store.records import Preferences
@@ -22,7 +22,7 @@ def choose_settings(config: Config, before: Preferences | None) -> tuple[Setting
         if settings.scan.detector == "yunet":
             find_models(config.models)
     except ModelError as error:
-        if models_are_named(config.models):
+        if named_folder(config.models):
             raise
         if chosen:
             raise ModelError(f"method {chosen} cannot run: {error}; {REMEDY}") from error

@@ -26,7 +26,7 @@ class ScanSettings(Overridable):
     """`yunet` needs the models, and gives the landmarks that an embedding needs."""
     features: Features = "dense-sift"
     """The points and attributes of a face's pointset."""
-    faces_per_track: int = Field(default=3, ge=1, le=10)
+    faces_per_track: int = Field(default=2, ge=1, le=10)
     """How many of a track's best faces describe it."""
 
 

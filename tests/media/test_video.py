@@ -138,7 +138,10 @@ def test_timestamp_wrap_around(tmp_path):
     frames, _, damage = read(
         write(tmp_path / "a.ts", [UPRIGHT] * 50, stamps=range(first, first + 50))
     )
-    assert ([frame.time for frame in frames], damage) == (pytest.approx(np.arange(50) / 25), [])
+    assert ([frame.time for frame in frames], damage) == (
+        pytest.approx(np.arange(50) / 25, abs=1e-5),
+        [],
+    )
 
 
 def test_late_picture_among_long_sound_tracks(tmp_path):

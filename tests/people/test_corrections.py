@@ -160,7 +160,8 @@ def test_a_retagged_photo_keeps_its_name(tmp_path, album, hybrid):
 def test_hand_edits_apply_and_their_comments_outlive_later_edits(out):
     text = (
         "\ufeff# Checked in May\npeople:\n  - id: p1  # on the left\n    name: No\n"
-        "  # the admiral\n  - name: 007\n    faces:\n      - DEMO.mp4 at 6 s, box 0.35 0.1 0.35 0.8\n"
+        "  # the admiral\n  - name: 007\n    faces:\n"
+        "      - DEMO.mp4 at 6 s, box 0.35 0.1 0.35 0.8\n"
     )
     (out / "people.yaml").write_bytes(text.replace("\n", "\r\n").encode())
     assert names(vidannot.load(out)) == {"p1": "No", "p2": "007"}

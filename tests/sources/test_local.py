@@ -11,7 +11,8 @@ def tree(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in (
         "in [1]/A.MP4", "in [1]/sub/b.mkv", "in [1]/sub/c.JPG", "in [1]/d.heic", "in [1]/._A.MP4",
-        "in [1]/Thumbs.db", "in [1]/@eaDir/thumb.jpg", "in [1]/out/.vidannot/x", "in [1]/out/inputs/k.jpg",
+        "in [1]/Thumbs.db", "in [1]/@eaDir/thumb.jpg", "in [1]/out/.vidannot/x",
+        "in [1]/out/inputs/k.jpg",
     ):  # fmt: skip
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()

@@ -35,7 +35,9 @@ def portrait(pixels: Pixels, face: Detection) -> Pixels:
     """The head as users see it in a thumbnail, shifted so as to stay inside the picture."""
     picture = np.array(pixels.shape[1::-1], np.float32)
     extent = min(1.6 * face.size, picture.min())
-    return square(pixels, face.centre.clip(extent / 2, picture - extent / 2), extent, PORTRAIT_SIDE)
+    left, top = (face.centre - extent / 2).clip(0, picture - extent).astype(int).tolist()
+    head = pixels[top : top + int(extent) or 1, left : left + int(extent) or 1]
+    return shrink(head, (PORTRAIT_SIDE, PORTRAIT_SIDE)).copy()
 
 
 def square(pixels: Pixels, centre: NDArray[np.float32], extent: float, side: int) -> Pixels:

@@ -33,9 +33,19 @@ class Detection:
     def centre(self) -> NDArray[np.float32]:
         return np.asarray(self.box[:2] + self.box[2:] / 2, np.float32)
 
-    def moved(self, scale: float, offset: float = 0) -> "Detection":
-        box = self.box * scale + np.array([offset, offset, 0, 0], np.float32)
-        landmarks = None if self.landmarks is None else self.landmarks * scale + offset
+    @property
+    def turn(self) -> float:
+        """From 0 for a frontal face to 1 for a profile, by how far the nose is off centre."""
+        if self.landmarks is None:
+            return 0
+        left, right, nose, mouth_left, mouth_right = (complex(*point) for point in self.landmarks)
+        eyes, mouth = (left + right) / 2, (mouth_left + mouth_right) / 2
+        return min(1, 2.5 * abs(((nose - eyes) / (mouth - eyes or 1)).imag))
+
+    def moved(self, scale: float, x: float = 0, y: float = 0) -> "Detection":
+        offset = np.array([x, y, 0, 0], np.float32)
+        box = self.box * scale + offset
+        landmarks = None if self.landmarks is None else self.landmarks * scale + offset[:2]
         return Detection(box, self.confidence, landmarks)
 
 
@@ -103,7 +113,7 @@ def detect(detector: Detector, pixels: Pixels, side: int, margin: int = 0) -> li
     found = detector(small)
     if len(found) > MAX_FACES:
         raise InputError(f"a picture holds more faces than the limit of {MAX_FACES:,}")
-    return distinct([face.moved(scale, -margin * scale) for face in found])
+    return distinct([face.moved(scale, -margin * scale, -margin * scale) for face in found])
 
 
 def distinct(faces: list[Detection]) -> list[Detection]:

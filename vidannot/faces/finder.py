@@ -1,5 +1,6 @@
 """From a picture to its faces, at the scales that close-ups and crowds need."""
 
+import math
 from pathlib import Path
 
 from vidannot.faces import DetectorName
@@ -8,13 +9,16 @@ from vidannot.faces.models import find_models
 from vidannot.faces.observation import Embedder, Observation
 from vidannot.media.pixels import Pixels
 
-SEARCH_SIDE = 640
+SEARCH_SIDE = 512
 """At this size both detectors see anything from a close-up to a full-length figure."""
 TINY_PIXELS = 16
 """Where faces are this small to the detector, it is likely to be missing others."""
 CROWD = 3
+CROP_SIDE = 128
+VAGUE_PIXELS = 32
+"""Where a face is this small to the detector, its landmarks gain from a closer look."""
 SURE = 0.8
-CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 128, 16
+CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 96, 16
 
 
 class FaceFinder:
@@ -36,7 +40,11 @@ class FaceFinder:
         scale = max(pixels.shape) / SEARCH_SIDE
         if scale >= 1.5 and sum(face.size < TINY_PIXELS * scale for face in faces) >= CROWD:
             return self._with_smaller(faces, pixels, 2 * SEARCH_SIDE)
-        return faces
+        is_vague = [scale > 1.2 and face.size < VAGUE_PIXELS * scale for face in faces]
+        closer = (
+            vague and self.again(pixels, face) for face, vague in zip(faces, is_vague, strict=True)
+        )
+        return distinct([found or face for found, face in zip(closer, faces, strict=True)])
 
     def in_photo(self, pixels: Pixels) -> list[Detection]:
         """A photo gets one look, so it is searched at its full size too."""
@@ -44,6 +52,14 @@ class FaceFinder:
         if long_side > 1.2 * SEARCH_SIDE:
             return self._with_smaller(faces, pixels, long_side)
         return faces
+
+    def again(self, pixels: Pixels, face: Detection) -> Detection | None:
+        """Look closely where a face was seen, in a smaller copy or a nearby frame."""
+        left, top = (face.centre - 1.5 * face.size).clip(0).astype(int).tolist()
+        side = round(3 * face.size)
+        around = detect(self._detector, pixels[top : top + side, left : left + side], CROP_SIDE)
+        moved = (other.moved(1, left, top) for other in around)
+        return next((m for m in moved if math.dist(m.centre, face.centre) < face.size), None)
 
     def observe(self, pixels: Pixels, faces: list[Detection]) -> list[Observation]:
         seen = (Observation(pixels, face, self._embed) for face in faces)

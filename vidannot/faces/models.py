@@ -46,14 +46,16 @@ def cache_folder() -> Path:
     return user_cache_path("vidannot")
 
 
-def models_are_named(configured: Path | None) -> bool:
-    return bool(configured or os.environ.get("VIDANNOT_MODELS"))
+def named_folder(configured: Path | None) -> Path | None:
+    """The folder that the user named for the models, in the config or the environment."""
+    named = configured or os.environ.get("VIDANNOT_MODELS")
+    return Path(named).expanduser().absolute() if named else None
 
 
 def find_models(configured: Path | None) -> Path:
     """A folder that holds both files, checked. One that the user named is only read."""
-    named = configured or os.environ.get("VIDANNOT_MODELS")
-    folder = Path(named).expanduser().absolute() if named else cache_folder() / "models"
+    named = named_folder(configured)
+    folder = named or cache_folder() / "models"
     for model in (YUNET, SFACE):
         path = folder / model.name
         with suppress(OSError):

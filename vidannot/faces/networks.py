@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino  # noqa: E402
 
 STRIDES = (8, 16, 32)
+SIDES = (128, 224, 256, 288, 384, 512)
+"""A network compiled for one size is a third faster, so small pictures are padded to these."""
 ANY_SIZE = -1
 
 
@@ -29,19 +31,28 @@ class Networks:
     """Both networks on one thread. Not to be shared between threads."""
 
     def __init__(self, folder: Path) -> None:
-        self._yunet = _load(folder / YUNET.name, ANY_SIZE, ANY_SIZE).create_infer_request()
-        self._folder = folder
+        self._request = lru_cache(8)(
+            lambda name, height, width: _load(folder / name, height, width).create_infer_request()
+        )
 
     def detect(self, pixels: Pixels, min_score: float) -> NDArray[np.float32]:
         """A row for each candidate: x, y, width, height, five landmarks' x and y, and a score."""
         height, width = pixels.shape[:2]
-        padded = cv2.copyMakeBorder(pixels, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
-        outputs = _run(self._yunet, padded)
-        rows = []
+        if max(height, width) <= SIDES[-1]:
+            size = shape = [next(side for side in SIDES if side >= n) for n in (height, width)]
+        else:
+            size, shape = [n + -n % 32 for n in (height, width)], [ANY_SIZE, ANY_SIZE]
+        padded = cv2.copyMakeBorder(
+            pixels, 0, size[0] - height, 0, size[1] - width, cv2.BORDER_CONSTANT
+        )
+        outputs = _run(self._request(YUNET.name, *shape), padded)
+        rows = [np.empty((0, 15))]
         for level, stride in enumerate(STRIDES):
             is_face, is_object, boxes, landmarks = outputs[level :: len(STRIDES)]
             scores = np.sqrt(is_face * is_object)
             found = np.flatnonzero(scores >= min_score)
+            if not len(found):
+                continue
             cells = np.stack(np.divmod(found, padded.shape[1] // stride)[::-1], axis=1)
             sizes = np.exp(boxes[found, 2:]) * stride
             corners = (cells + boxes[found, :2]) * stride - sizes / 2
@@ -51,11 +62,8 @@ class Networks:
 
     def embed(self, aligned: Pixels) -> NDArray[np.float32]:
         """The embedding of a 112x112 aligned face, not normalised."""
-        return _run(self._sface, cv2.cvtColor(aligned, cv2.COLOR_BGR2RGB))[0].copy()
-
-    @cached_property
-    def _sface(self) -> Any:
-        return _load(self._folder / SFACE.name, 112, 112).create_infer_request()
+        request = self._request(SFACE.name, *aligned.shape[:2])
+        return _run(request, cv2.cvtColor(aligned, cv2.COLOR_BGR2RGB))[0].copy()
 
 
 def _run(request: Any, pixels: Any) -> list[NDArray[np.float32]]:
@@ -64,7 +72,6 @@ def _run(request: Any, pixels: Any) -> list[NDArray[np.float32]]:
     return [tensor.data[0] for tensor in request.output_tensors]
 
 
-@cache
 def _load(path: Path, height: int, width: int) -> Any:
     """A network that takes rows of 8-bit pixels. Compiling is slow, so the result is kept."""
     core = openvino.Core()
@@ -73,7 +80,7 @@ def _load(path: Path, height: int, width: int) -> Any:
         core.get_property("CPU", key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
     ]
     build = hashlib.sha256(f"{openvino.__version__} {processor}".encode()).hexdigest()[:16]
-    kept = cache_folder() / "compiled" / f"{path.stem}.{build}"
+    kept = cache_folder() / "compiled" / f"{path.stem}-{height}x{width}-{build}.blob"
     with suppress(OSError, RuntimeError):
         return core.import_model(openvino.Tensor(np.fromfile(kept, np.uint8)), "CPU", options)
     model = core.read_model(path)

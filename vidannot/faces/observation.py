@@ -18,6 +18,9 @@ Embedder = Callable[[Pixels], Vector]
 # Each cue's value where it makes a face useless, and where it stops mattering.
 SIZE_PIXELS = (12, 36)
 SHARPNESS = (0.1, 0.3)
+PROFILE_PENALTY = 0.3
+HOPELESS = 0.1
+"""A face with less promise is not worth an embedding."""
 EMBEDDING_LENGTH = (5, 11)
 """SFace gives a short vector for a face that is blurred, covered or turned away."""
 
@@ -47,7 +50,8 @@ class Observation:
     def promise(self) -> float:
         """The quality that can be told without the embedding, from 0 to 1."""
         cues = _ramp(self.face.size, SIZE_PIXELS), _ramp(self._sharpness, SHARPNESS)
-        return self.face.confidence * min(cues)
+        promise = self.face.confidence * min(cues) * (1 - PROFILE_PENALTY * self.face.turn)
+        return promise if promise >= HOPELESS else 0
 
     @cached_property
     def quality(self) -> float:

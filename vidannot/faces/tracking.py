@@ -9,11 +9,15 @@ from vidannot.faces.observation import Observation
 from vidannot.results import Sighting
 
 STEADY_CORRELATION = 0.85
-"""A face that has barely moved or changed needs no embedding to be recognised."""
+"""Two views whose light and shade correlate this well are the same view."""
+STEADY_LOOK = 0.93
 SURE_COSINE, UNLIKE_COSINE = 0.5, 0.15
 """Embeddings this alike are one person anywhere in the frame; this unlike, nowhere."""
 SAME_LOOK = 0.8
 """The least likeness of hair and clothes for a face that turned or blurred."""
+GOOD, MAX_EXTRA_LOOKS, MIN_IMPROVABLE_PIXELS = 0.7, 2, 20
+MIN_CONFIDENCE = 0.5
+"""A trail whose every view is less sure than this is taken for a false detection."""
 REACH = 1.5
 """Face widths that a head may move between samples."""
 
@@ -28,7 +32,17 @@ class Trail:
     sightings: list[Sighting] = field(default_factory=list)
     best: list[Observation] = field(default_factory=list)
     """Best first."""
-    extra_samples: int = 0
+    extra_looks: int = 0
+
+    @property
+    def wants_another_look(self) -> bool:
+        """Only while it has no good view, and a nearby frame might give one."""
+        can_improve = self.latest.face.size > MIN_IMPROVABLE_PIXELS
+        return self.best[0].promise < GOOD and can_improve and self.extra_looks < MAX_EXTRA_LOOKS
+
+    @property
+    def is_a_face(self) -> bool:
+        return any(view.face.confidence >= MIN_CONFIDENCE for view in (*self.best, self.latest))
 
 
 class Tracker:
@@ -54,7 +68,8 @@ class Tracker:
             if index not in linked:
                 linked[index] = Trail(*span, face)
                 self.live.append(linked[index])
-            self._extend(linked[index], time, face, span[1])
+            linked[index].latest, linked[index].end = face, span[1]
+            self.offer(linked[index], time, face)
         return list(linked.values())
 
     def retire(self, before: float | None = None) -> list[Trail]:
@@ -63,22 +78,14 @@ class Tracker:
         self.live = [trail for trail in self.live if trail not in ended]
         return ended
 
-    def _extend(self, trail: Trail, time: float, face: Observation, end: float) -> None:
+    def offer(self, trail: Trail, time: float, face: Observation) -> None:
+        """Note a view, and keep it if it is among the best. A repeat only replaces its twin."""
         trail.sightings.append(Sighting(time=round(time, 6), box=face.box))
-        trail.latest, trail.end = face, end
-        # A repeat of a kept view would cost an embedding and add nothing.
         twins = [kept for kept in trail.best if kept.pattern @ face.pattern > STEADY_CORRELATION]
-        rivals = twins or trail.best[self._faces_per_track - 1 :]
-        if (
-            rivals
-            and face.promise < rivals[-1].promise + 0.1
-            and rivals[-1].quality > 0.8 * rivals[-1].promise
-        ):
-            return
-        if rivals and face.quality <= rivals[-1].quality:
-            return
-        kept = [other for other in trail.best if other not in rivals[-1:]]
-        trail.best = sorted([*kept, face], key=lambda other: -other.quality)
+        rival = (twins or trail.best[self._faces_per_track - 1 :])[-1:]
+        if not rival or face.promise > rival[0].promise:
+            kept = [other for other in trail.best if other not in rival]
+            trail.best = sorted([*kept, face], key=lambda other: -other.promise)
 
 
 def _distance(trail: Trail, seen: Observation) -> float:
@@ -89,14 +96,20 @@ def _distance(trail: Trail, seen: Observation) -> float:
 
 
 def _steadiness(trail: Trail, face: Observation) -> float:
+    """Positive if so little changed that no embedding is needed to link the face."""
     if _distance(trail, face) > REACH / 2:
         return 0
-    return float(trail.latest.pattern @ face.pattern) - STEADY_CORRELATION
+    pattern = float(trail.latest.pattern @ face.pattern)
+    return (
+        pattern
+        if pattern > STEADY_CORRELATION or trail.latest.appearance @ face.appearance > STEADY_LOOK
+        else 0
+    )
 
 
 def _likeness(trail: Trail, face: Observation) -> float:
     """Positive if the face continues the trail; larger is surer."""
-    known = [kept for kept in trail.best if kept.embedding.size]
+    known = [kept for kept in trail.best[:1] if kept.embedding.size]
     cosine, evidence = 0.0, 0.0
     if known and face.embedding.size:
         cosine = max(float(kept.embedding @ face.embedding) for kept in known)

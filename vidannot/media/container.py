@@ -11,6 +11,8 @@ from vidannot.limits import MAX_FRAME_PIXELS
 # No playlist format is listed, so a file can never make FFmpeg open another.
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv,mxf,dv,rm,h264,hevc,mpegvideo,yuv4mpegpipe"
 MAX_FRAME_RATE = 240
+MAX_SKIPPED_BYTES = 2**30
+"""How far to look for the rest of a broadcast capture after a damaged stretch."""
 
 
 def open_container(path: Path) -> av.container.InputContainer:
@@ -19,7 +21,11 @@ def open_container(path: Path) -> av.container.InputContainer:
             raise InputError("the file is empty")
         return av.open(
             str(path.absolute()),
-            container_options={"format_whitelist": CONTAINERS, "protocol_whitelist": "file"},
+            container_options={
+                "format_whitelist": CONTAINERS,
+                "protocol_whitelist": "file",
+                "resync_size": str(MAX_SKIPPED_BYTES),
+            },
             options={"max_pixels": str(MAX_FRAME_PIXELS)},
             metadata_errors="replace",
         )

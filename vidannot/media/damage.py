@@ -15,6 +15,8 @@ class DamageLog:
 
     period: float
     broadcast: bool
+    broke_off: bool = False
+    """Whether reading ended in an error."""
     _faults: list[float] = field(default_factory=list)
     _suspect_until: float = -1
     _position: int | None = None
@@ -42,6 +44,8 @@ class DamageLog:
                 f"The file is cut short: it ends at {end:.1f} s of {end + shortfall:.1f} s."
             )
             end -= MAX_SHORTFALL
+        elif self.broke_off:
+            notes.append(f"The file cannot be read beyond {end:.1f} s.")
         # A capture of a broadcast begins and ends in the middle of a picture.
         margin = 0.5 if self.broadcast else 0
         faults = [t for t in self._faults if start + margin <= max(t, start) <= end - margin]

@@ -29,6 +29,10 @@ class Picture:
     """The upright width and height at full scale."""
     orientation: int
 
+    @property
+    def reduction(self) -> float:
+        return max(self.size) / int(max(self.pixels.shape))
+
 
 def read_photo(path: Path, side: int | None = None) -> Picture:
     """With `side`, a large photo comes back with a long side between that and twice that."""

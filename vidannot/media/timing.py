@@ -15,6 +15,10 @@ class Clock:
         self._max_gap = MAX_BROADCAST_GAP if broadcast else float("inf")
         self._last: float | None = None
 
+    def restart(self, origin: float) -> None:
+        """Before the first frame, choose another stamp to count from."""
+        self._offset = -origin
+
     def tick(self, stamp: float | None) -> float:
         if self._last is None:
             self._last = 0.0 if stamp is None else max(0.0, stamp + self._offset)

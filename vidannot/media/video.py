@@ -58,6 +58,8 @@ class Video:
         for stored, pixel_aspect in self._decode(start):
             # AVI stores no presentation times; FFmpeg's guesses at them are out of order.
             stamp = stored.dts if self._format == "avi" else stored.pts
+            if self._format == "avi" and number is None:  # The decoder's delay is in its stamps.
+                self._clock.restart(self._seconds(stamp) - self._stream_start())
             time = self._clock.tick(None if stamp is None else self._seconds(stamp))
             if number is None or display is None:
                 self._picture_start = self._stream_start() if self._seeks(start) else time
@@ -133,7 +135,7 @@ class Video:
                 if packet.size and packet.stream_index == self._stream.index:
                     yield packet
         except av.FFmpegError:
-            self._log.fault(self._end)
+            self._log.broke_off = True
         except IndexError:  # PyAV trips over streams that appeared midway, once the file has ended.
             pass
         yield None

@@ -12,14 +12,14 @@ _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 def carry_comments(old: str, new: str) -> str:
     """Put each comment of `old` into `new`: beside its line, or above the next that is left."""
     lines = _LINE_BREAK.split(new)
-    line_of = {label: number for number, (label, _) in _values_by_line(new).items()}
+    line_of = {label: number for number, (label, _) in _values_by_line(new).items() if label}
     values = _values_by_line(old)
     waiting: list[str] = []
     above: dict[int, list[str]] = {}
     for number, line in enumerate(_LINE_BREAK.split(old)):
         label, end = values.get(number, (None, 0))
         _, mark, comment = line[end:].partition("#")
-        if label in line_of:
+        if label and label in line_of:
             above[line_of[label]], waiting = waiting, []
             lines[line_of[label]] += f"  #{comment}" if mark else ""
         elif mark:
@@ -40,5 +40,6 @@ def _values_by_line(text: str) -> dict[int, tuple[tuple[str, int] | None, int]]:
             first, last = token.start_mark.line, token.end_mark.line
             found |= dict.fromkeys(range(first, last), (None, len(text)))
             seen[token.value] += 1
-            found[last] = (token.value, seen[token.value]), token.end_mark.column
+            label = (token.value, seen[token.value]) if first == last else None
+            found[last] = label, token.end_mark.column
     return found

@@ -50,12 +50,14 @@ class Batch:
         local = [request for request in requests if not request.remote]
         self._read_fingerprints([file for request in local for file in request.files])
         jobs = [job for request in local for job in self._jobs(request)]
-        if self._config.scheduler:
-            self._run(jobs + [_link_job(request) for same in links.values() for request in same])
-        elif links:
-            self._fetch_and_run(jobs, links)
-        else:
-            self._run(jobs)
+        with self._pool:
+            if self._config.scheduler:
+                self._run(jobs + [_link_job(each) for same in links.values() for each in same])
+            elif links:
+                self._pool.start(len(jobs) + len(links))  # Quickest while this is the only thread.
+                self._fetch_and_run(jobs, links)
+            else:
+                self._run(jobs)
 
     def outcome(self, request: Request, file: Path | None = None) -> Scanned | str:
         """The file's scan, or why there is none. A link's file need not be given."""

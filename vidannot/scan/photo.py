@@ -2,32 +2,24 @@
 
 from pathlib import Path
 
+from vidannot.faces.detection import Detection, distinct
 from vidannot.faces.finder import FaceFinder
-from vidannot.media.photo import read_photo
+from vidannot.media.photo import Picture, read_photo
 from vidannot.media.pixels import fit, jpeg
 from vidannot.results import Sighting
 from vidannot.scan.records import PhotoInfo, Scan, ScanResult, TrackRecord
 from vidannot.settings import ScanSettings
 
-FIRST_SIDE, CLOSER_SIDE, PREVIEW_SIDE = 960, 2000, 960
+FIRST_SIDE, SECOND_SIDE, LAST_SIDE = 960, 2000, 6000
+PREVIEW_SIDE = 960
 ENOUGH_PIXELS = 48
 """A face smaller than this gains from a closer look."""
 MIN_CONFIDENCE = 0.6
 
 
 def scan_photo(path: Path, settings: ScanSettings, finder: FaceFinder) -> ScanResult:
-    picture = read_photo(path, FIRST_SIDE)
-    found = finder.in_photo(picture.pixels)
-    shrunk = max(picture.size) / max(picture.pixels.shape)
-    # In a very large photo, faces of a useful size can vanish at the first scale.
-    may_hide_faces = shrunk > 6 and not found
-    if may_hide_faces or (
-        shrunk > 1.5
-        and any(face.size < ENOUGH_PIXELS and face.confidence >= MIN_CONFIDENCE for face in found)
-    ):
-        picture = read_photo(path, CLOSER_SIDE)
-        found = finder.in_photo(picture.pixels)
-    seen = finder.observe(picture.pixels, [f for f in found if f.confidence >= MIN_CONFIDENCE])
+    picture, found = _search(path, finder)
+    seen = finder.observe(picture.pixels, _sure(found))
     faces = [face.describe(settings.features) for face in seen]
     tracks = [
         TrackRecord(
@@ -48,3 +40,26 @@ def scan_photo(path: Path, settings: ScanSettings, finder: FaceFinder) -> ScanRe
         [face.thumbnail() for face in seen],
         [jpeg(fit(picture.pixels, PREVIEW_SIDE))],
     )
+
+
+def _search(path: Path, finder: FaceFinder) -> tuple[Picture, list[Detection]]:
+    picture = read_photo(path, FIRST_SIDE)
+    found = finder.in_photo(picture.pixels)
+    # In a very large photo, faces of a useful size can vanish at the first scale.
+    if picture.reduction > 6 or _needs_more(picture, found):
+        picture = read_photo(path, SECOND_SIDE)
+        found = finder.in_photo(picture.pixels)
+    if _needs_more(picture, found):
+        searched, picture = picture, read_photo(path, LAST_SIDE)
+        scale = searched.reduction / picture.reduction
+        found = [face.moved(scale) for face in found]
+        found = distinct([finder.again(picture.pixels, face) or face for face in found])
+    return picture, found
+
+
+def _needs_more(picture: Picture, found: list[Detection]) -> bool:
+    return picture.reduction > 1.5 and any(face.size < ENOUGH_PIXELS for face in _sure(found))
+
+
+def _sure(found: list[Detection]) -> list[Detection]:
+    return [face for face in found if face.confidence >= MIN_CONFIDENCE]

@@ -1,6 +1,5 @@
 """Running scans in parallel with joblib, so that a crash or a hang costs only its own file."""
 
-import os
 import tempfile
 import threading
 import warnings
@@ -9,21 +8,45 @@ from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 
 from vidannot.config import Config
 from vidannot.errors import UsageError, needs_extra
+from vidannot.faces.models import named_folder
 from vidannot.progress import bar
-from vidannot.scan.worker import TICK, Job, Outcome, Task, run_task, start_worker
+from vidannot.scan.processes import Processes
+from vidannot.scan.worker import TICK, Job, Outcome, Task, run_task
 
 PHOTOS_PER_TASK = 16
 
 
 class Pool:
+    """Connects or starts workers when it first has work, and lets them go on leaving."""
+
     def __init__(self, config: Config, *, show: bool) -> None:
         self._config, self._cores, self._show = config, config.cores, show
         self._crashes: tuple[type[BaseException], ...] = (BrokenExecutor,)
+        self._exits = ExitStack()
+        self._backend: Processes | str | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def start(self, inputs: int) -> None:
+        """Get ready for so many files at a time."""
+        if self._backend is None and self._config.scheduler:
+            self._connect(self._config.scheduler)
+            self._backend = "dask"
+        elif self._backend is None:
+            self._backend = Processes(min(self._cores, inputs))
+            self._exits.callback(self._backend.close)
+        if isinstance(self._backend, Processes):
+            self._backend.start()
 
     def run(self, jobs: list[Job]) -> Iterator[Outcome]:
         """An outcome for each job, as they finish."""
@@ -32,7 +55,8 @@ class Pool:
         with tempfile.TemporaryDirectory(prefix="vidannot-", ignore_cleanup_errors=True) as folder:
             watched = self._show and not self._config.scheduler
             tasks = self._tasks(jobs, Path(folder) if watched else None)
-            with self._backend(len(tasks)), self._progress(tasks) as unfinished:
+            self.start(len(tasks))
+            with self._progress(tasks) as unfinished:
                 while unfinished:
                     yield from self._run_until_crash(unfinished)
 
@@ -67,12 +91,8 @@ class Pool:
         return outcome
 
     def _parallel(self, tasks: Iterator[Task]) -> Iterator[tuple[int, list[Outcome]]]:
-        one_core = self._cores == 1 and not self._config.scheduler
-        parallel = Parallel(
-            return_as="generator_unordered",
-            batch_size=1,
-            pre_dispatch=1 if one_core else "2*n_jobs",
-        )
+        self.start(self._cores)  # Again, after a crash.
+        parallel = Parallel(-1, self._backend, return_as="generator_unordered", batch_size=1)
         with warnings.catch_warnings(action="ignore"):  # joblib remarks on cancelled tasks.
             yield from parallel(delayed(run_task)(task) for task in tasks)
 
@@ -83,19 +103,21 @@ class Pool:
         step = max(1, min(PHOTOS_PER_TASK, len(photos) // (4 * self._cores)))
         batches: list[tuple[Job, ...]] = [(job,) for job in videos]
         batches += [tuple(photos[first : first + step]) for first in range(0, len(photos), step)]
+        config = self._config
+        # A cluster's workers have environments of their own.
+        models = config.models if config.scheduler else named_folder(config.models)
         tasks, left = [], sum(job.size for job in jobs)
         for number, batch in enumerate(batches):
             size = sum(job.size for job in batch)
             threads = 1 if self._config.scheduler else max(1, round(self._cores * size / left))
             left -= size
             file = progress_folder and progress_folder / str(number)
-            config = self._config
             tasks.append(
                 Task(
                     number,
                     batch,
                     threads,
-                    config.models,
+                    models,
                     config.downloads,
                     config.stall_seconds,
                     file,
@@ -103,30 +125,15 @@ class Pool:
             )
         return tasks
 
-    @contextmanager
-    def _backend(self, tasks: int) -> Iterator[None]:
-        if not (address := self._config.scheduler):
-            # Never one worker: joblib would then run tasks in this process, unprotected.
-            with parallel_config(
-                "loky",
-                n_jobs=max(2, min(self._cores, tasks)),
-                inner_max_num_threads=1,
-                initializer=start_worker,
-                initargs=(os.getpid(),),
-            ):
-                yield
-            return
+    def _connect(self, address: str) -> None:
         with needs_extra("dask", "`scheduler`"):
             from distributed import Client, KilledWorker
         self._crashes = (KilledWorker,)
-        with ExitStack() as stack:
-            try:
-                client = stack.enter_context(Client(address, timeout=10))  # type: ignore[no-untyped-call]
-                client.wait_for_workers(1, timeout=30)
-            except OSError as error:
-                raise UsageError(f"{address}: no Dask scheduler with workers answers") from error
-            stack.enter_context(parallel_config("dask", n_jobs=-1))
-            yield
+        try:
+            client = Client(address, timeout=10)  # type: ignore[no-untyped-call]
+            self._exits.enter_context(client).wait_for_workers(1, timeout=30)
+        except OSError as error:
+            raise UsageError(f"{address}: no Dask scheduler with workers answers") from error
 
     @contextmanager
     def _progress(self, tasks: list[Task]) -> Iterator[dict[int, Task]]:

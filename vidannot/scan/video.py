@@ -19,11 +19,6 @@ from vidannot.settings import ScanSettings
 from vidannot.shots.keyframes import Keyframe
 
 MAX_WAITING_WINDOWS = 4
-GOOD_QUALITY = 0.6
-MAX_EXTRA_SAMPLES = 2
-"""For each track that has no good face."""
-MIN_CONFIDENCE = 0.5
-"""A track whose every sighting is less sure than this is taken for a false detection."""
 
 
 def scan_video(
@@ -80,22 +75,11 @@ class _Follower:
         if self._shot and window.shot is not self._shot:
             self.end_shot(window.shot.time, window.shot.frame)
         self._shot = window.shot
-        if not window.frames:
-            self._keyframe.offer_last_resort(
-                window.stand_in.time, window.stand_in.picture(self._converter)
-            )
-        trails: set[Trail] = set()
-        for frame in window.frames:
-            trails.update(self._sample(frame, window))
-            poor = [
-                t
-                for t in trails
-                if t.best[0].quality < GOOD_QUALITY and t.extra_samples < MAX_EXTRA_SAMPLES
-            ]
-            if not any(trail.latest.face.size > 20 for trail in poor):
-                break
-            for trail in poor:
-                trail.extra_samples += 1
+        if window.frames:
+            self._sample(window)
+        else:
+            stand_in = window.stand_in
+            self._keyframe.offer_last_resort(stand_in.time, stand_in.picture(self._converter))
         # A trail outlives one sample that misses it.
         self._keep(self._tracker.retire(before=window.start), math.inf)
 
@@ -115,28 +99,39 @@ class _Follower:
         )
         self._keyframe = Keyframe()
 
-    def _sample(self, frame: Frame, window: Window) -> list[Trail]:
+    def _sample(self, window: Window) -> None:
+        frame, *spare = window.frames
         pixels = frame.picture(self._converter)
         faces = self._finder.observe(pixels, self._finder.in_frame(pixels))
         self._keyframe.offer(frame.time, pixels, sum(face.promise for face in faces))
-        return self._tracker.add(frame.time, faces, (window.start, window.end))
+        trails = self._tracker.add(frame.time, faces, (window.start, window.end))
+        for frame in spare:
+            trails = [trail for trail in trails if trail.wants_another_look]
+            if not trails:
+                break
+            pixels = frame.picture(self._converter)
+            for trail in trails:
+                trail.extra_looks += 1
+                found = self._finder.again(pixels, trail.latest.face)
+                for face in self._finder.observe(pixels, [found] if found else []):
+                    self._tracker.offer(trail, frame.time, face)
 
     def _keep(self, trails: list[Trail], shot_end: float) -> None:
         for trail in trails:
-            best = trail.best[0]
-            if max(face.face.confidence for face in (*trail.best, trail.latest)) < MIN_CONFIDENCE:
+            if not trail.is_a_face:
                 continue
+            views = sorted(trail.best, key=lambda view: -view.quality)
             boxes = sorted(trail.sightings, key=lambda sighting: sighting.time)
-            faces = [face.describe(self._settings.features) for face in trail.best]
+            faces = [face.describe(self._settings.features) for face in views]
             self.faces.append(faces)
-            self.thumbnails.append(best.thumbnail())
+            self.thumbnails.append(views[0].thumbnail())
             self.tracks.append(
                 TrackRecord(
                     shot=len(self.shots),
                     start=round(trail.start, 6),
                     end=round(min(trail.end, shot_end), 6),
                     boxes=boxes,
-                    best=[sighting.box for sighting in boxes].index(best.box),
+                    best=[sighting.box for sighting in boxes].index(views[0].box),
                     quality=round(faces[0].quality, 3),
                 )
             )

@@ -2,9 +2,7 @@
 
 import math
 import os
-import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -60,18 +58,6 @@ class Task:
     downloads: DownloadSettings
     stall_seconds: float
     progress_file: Path | None
-
-
-def start_worker(parent: int) -> None:
-    """The parent alone answers Ctrl-C, and a worker does not outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(TICK)
-        os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
 
 
 def run_task(task: Task) -> tuple[int, list[Outcome]]:
