@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import logging
 import os
 import sys
@@ -35,6 +36,7 @@ app.add_typer(people.app, name="people")
 def main() -> None:
     # We share out the cores ourselves, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # Imports and results make many objects, and next to no garbage.
     logging.getLogger("vidannot").addHandler(logging.StreamHandler())
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -5,6 +5,7 @@ import cv2
 import jsonschema
 import numpy as np
 import pytest
+from skimage import data
 
 import vidannot
 from examples.make_demo import dissolve, encode, view
@@ -57,7 +58,7 @@ def test_a_very_short_shot_is_sampled(tmp_path, hybrid):
 
 
 def test_screen_time_is_the_faces_not_the_shots(tmp_path, hybrid):
-    frames = frames_of("rocket", seconds=10)
+    frames = [cv2.resize(data.coffee(), (320, 180)) for _ in range(250)]
     for frame in frames[100:150]:
         frame[40:130, 20:110] = view("collins", (90, 90), zoom=1.6)
     [video] = vidannot.annotate(encode(tmp_path / "a.mp4", frames), tmp_path / "out").videos
@@ -141,13 +142,13 @@ def test_two_hundred_damaged_files_give_a_result_or_a_cause(tmp_path, hybrid, al
     (tmp_path / "damaged").mkdir()
     for number in range(200):
         original = originals[number % 10]
-        data = np.fromfile(original, np.uint8)
+        content = np.fromfile(original, np.uint8)
         if number // 10 % 2:
-            data = data[: random.integers(len(data))]
+            content = content[: random.integers(len(content))]
         else:
-            reach = random.choice([300, len(data)])
-            data[random.integers(reach, size=12)] = random.integers(256, size=12)
-        data.tofile(tmp_path / f"damaged/{number}{original.suffix}")
+            reach = random.choice([300, len(content)])
+            content[random.integers(reach, size=12)] = random.integers(256, size=12)
+        content.tofile(tmp_path / f"damaged/{number}{original.suffix}")
     done = cli("annotate", tmp_path / "damaged", "-o", tmp_path / "out")
     found = vidannot.load(tmp_path / "out")
     assert done.returncode == 3

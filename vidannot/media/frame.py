@@ -57,16 +57,16 @@ class Frame:
         if bits is None:
             frame, bits = frame.reformat(4 * width, 4 * height, "yuv420p", threads=1), 8
         planes = np.empty((3, height, width), np.uint8 if bits == 8 else np.uint16)
-        for target, plane, oversampling in zip(planes, frame.planes, (4, 2, 2), strict=False):
+        for index, (target, plane) in enumerate(zip(planes, frame.planes, strict=False)):
             length = plane.height * plane.line_size // planes.itemsize
             rows = np.frombuffer(plane, planes.dtype, length)  # type: ignore[call-overload]
             values = rows.reshape(plane.height, -1)[:, : plane.width]
-            # Averaging a sparse grid is as good as averaging every pixel, at a tenth of the cost.
-            grid_size = (oversampling * width, oversampling * height)
-            grid = cv2.resize(values, grid_size, interpolation=cv2.INTER_NEAREST)
-            half = cv2.resize(grid, (2 * width, 2 * height), interpolation=cv2.INTER_AREA)
-            cv2.resize(half, size, dst=target, interpolation=cv2.INTER_AREA)
-        return (planes >> (bits - 8)).astype(np.uint8, copy=False)
+            # The mean of 16 spaced pixels, or 4 for colour, costs a tenth of the mean of all.
+            if index == 0:
+                values = cv2.resize(values, (4 * width, 4 * height), None, 0, 0, cv2.INTER_NEAREST)
+                values = cv2.resize(values, (2 * width, 2 * height))
+            cv2.resize(values, size, target)
+        return np.asarray(planes if bits == 8 else planes >> (bits - 8), np.uint8)
 
     def picture(self, converter: VideoReformatter) -> Pixels:
         """Upright BGR with square pixels. Reusing one converter saves its set-up."""

@@ -16,11 +16,13 @@ from vidannot.media.frame import Display, Frame
 from vidannot.media.timing import Clock
 from vidannot.results import VideoInfo
 
+MAX_THREADS = 16
+
 
 class Video:
     """An open video file. `info` and `damage` describe what `frames` has yielded."""
 
-    def __init__(self, path: Path, threads: int = 1) -> None:
+    def __init__(self, path: Path, cores: int = 1) -> None:
         self._container = open_container(path)
         try:
             self._stream = main_stream(self._container)
@@ -28,7 +30,8 @@ class Video:
             self._container.close()
             raise
         self._stream.thread_type = "AUTO"
-        self._stream.codec_context.thread_count = threads
+        # Frame threads spend half their time waiting for one another.
+        self._stream.codec_context.thread_count = 1 if cores == 1 else min(2 * cores, MAX_THREADS)
         # No other frame is predicted from these, so skipping their deblocking spoils nothing.
         self._stream.codec_context.options = {
             "skip_loop_filter": "noref",

@@ -81,9 +81,7 @@ class Pool:
 
     def _run_alone(self, task: Task, job: Job) -> Outcome:
         try:
-            [(_, [outcome])] = self._parallel(
-                iter([replace(task, jobs=(job,), threads=self._cores)])
-            )
+            [(_, [outcome])] = self._parallel(iter([replace(task, jobs=(job,), cores=self._cores)]))
         except self._crashes:
             return Outcome(
                 job, f"the decoder crashed, ran out of memory or hung for {task.stall_seconds:g} s"
@@ -109,14 +107,14 @@ class Pool:
         tasks, left = [], sum(job.size for job in jobs)
         for number, batch in enumerate(batches):
             size = sum(job.size for job in batch)
-            threads = 1 if self._config.scheduler else max(1, round(self._cores * size / left))
+            cores = 1 if self._config.scheduler else max(1, round(self._cores * size / left))
             left -= size
             file = progress_folder and progress_folder / str(number)
             tasks.append(
                 Task(
                     number,
                     batch,
-                    threads,
+                    cores,
                     models,
                     config.downloads,
                     config.stall_seconds,

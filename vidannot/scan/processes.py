@@ -96,6 +96,7 @@ def _start_worker(parent: int) -> None:
     """The parent alone answers Ctrl-C, and a worker does not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Decoders chatter; our errors travel as results.
+    gc.set_threshold(700)  # Cycles can hold whole frames.
     sys.setswitchinterval(0.0002)  # The decoding thread needs the interpreter briefly but often.
 
     def follow_parent() -> None:

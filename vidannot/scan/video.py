@@ -1,9 +1,12 @@
 """Scanning a video: one thread decodes and finds shots while another follows the faces."""
 
 import math
+import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from av.video.reformatter import VideoReformatter
@@ -18,7 +21,7 @@ from vidannot.scan.sampling import Sampler, ShotStart, Window
 from vidannot.settings import ScanSettings
 from vidannot.shots.keyframes import Keyframe
 
-MAX_WAITING_WINDOWS = 4
+MAX_WAITING_WINDOWS = 6
 
 
 def scan_video(
@@ -26,10 +29,10 @@ def scan_video(
     settings: ScanSettings,
     finder: Callable[[], FaceFinder],
     span: tuple[float, float] = (0, math.inf),
-    threads: int = 1,
+    cores: int = 1,
     progress: Callable[[float], None] = lambda fraction: None,
 ) -> ScanResult:
-    with Video(path, threads) as video, ThreadPoolExecutor(1) as faces_thread:
+    with Video(path, cores) as video, ThreadPoolExecutor(1, initializer=_give_way) as faces_thread:
         follower = _Follower(settings, finder)
         length = max(1, min(span[1], video.duration or math.inf) - span[0])
         last: Frame
@@ -51,6 +54,13 @@ def scan_video(
         follower.end_shot(info.duration, last.number + 1)
         scan = Scan(video=info, shots=follower.shots, tracks=follower.tracks, damage=video.damage)
         return ScanResult(scan, follower.faces, follower.thumbnails, follower.keyframes)
+
+
+def _give_way() -> None:
+    """Decoding is the longer path, so this thread takes the time that it leaves."""
+    if sys.platform == "linux":  # Elsewhere, priority belongs to the whole process.
+        with suppress(OSError):
+            os.nice(10)
 
 
 class _Follower:

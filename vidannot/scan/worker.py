@@ -53,7 +53,7 @@ class Task:
 
     number: int
     jobs: tuple[Job, ...]
-    threads: int
+    cores: int
     models: Path | None
     downloads: DownloadSettings
     stall_seconds: float
@@ -97,7 +97,7 @@ def _scan(path: Path, job: Job, task: Task, progress: Progress) -> ScanResult:
     from vidannot.scan.video import scan_video
 
     span = (job.span[0], job.span[1] or math.inf)
-    return scan_video(path, job.settings, finder, span, task.threads, progress)
+    return scan_video(path, job.settings, finder, span, task.cores, progress)
 
 
 def _finder(
