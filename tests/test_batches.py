@@ -299,8 +299,9 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(archive, alb
         )
         before = len(archive.asked("/storage"))
         process = start("run", tmp_path / "c.yaml", "-o", tmp_path / "far")
-        wait_until(lambda: len(archive.asked("/storage")) >= before + 3)
+        wait_until(lambda: len(archive.asked("/storage")) >= before + 3 or process.poll())
         workers[0].kill()
-        assert (process.communicate(timeout=120)[1].count("\n"), process.returncode) == (1, 3)
+        [line] = process.communicate(timeout=120)[1].splitlines()
+        assert ("/details/gone" in line, process.returncode) == (True, 3), line
     assert results(tmp_path / "far") == results(local.folder)
     assert not list((tmp_path / "far").rglob("*.mp4"))

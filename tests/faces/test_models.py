@@ -71,8 +71,8 @@ def test_a_hybrid_folder_does_not_fall_back(tmp_path, models, monkeypatch):
 
 
 def test_detections_agree_with_opencvs_own_decoding_of_yunet(models):
-    pixels = np.hstack([view(name, (320, 352)) for name in ("collins", "hopper")])
-    _, rows = cv2.FaceDetectorYN.create(str(models / YUNET.name), "", (640, 352)).detect(pixels)
+    pixels = np.hstack([view(name, (256, 288)) for name in ("collins", "hopper")])
+    _, rows = cv2.FaceDetectorYN.create(str(models / YUNET.name), "", (512, 288)).detect(pixels)
     found = FaceFinder("yunet", models).in_frame(pixels)
     ours = [[*face.box, *face.landmarks.ravel()] for face in found]
     assert np.array(ours) == pytest.approx(rows[rows[:, 0].argsort(), :14], abs=3)

@@ -50,7 +50,9 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
         executor, self._executor = self._executor, None
         if executor:
             for process in list(executor._processes.values()):
-                process.kill()  # They hold nothing that is not already lost or saved.
+                process.terminate()  # They hold nothing that is not already lost or saved.
+            # Or a result that was cut off halfway would be waited for without end.
+            executor._result_queue._writer.close()
             executor.shutdown(wait=True)
 
     def effective_n_jobs(self, n_jobs: int) -> int:
@@ -95,6 +97,7 @@ def _interrupts_held() -> Iterator[None]:
 def _start_worker(parent: int) -> None:
     """The parent alone answers Ctrl-C, and a worker does not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Decoders chatter; our errors travel as results.
     gc.set_threshold(700)  # Cycles can hold whole frames.
     sys.setswitchinterval(0.0002)  # The decoding thread needs the interpreter briefly but often.
