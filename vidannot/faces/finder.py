@@ -11,7 +11,7 @@ from vidannot.media.pixels import Pixels
 
 SEARCH_SIDE = 512
 """At this size both detectors see anything from a close-up to a full-length figure."""
-TINY_PIXELS = 16
+SMALL_PIXELS = 24
 """Where faces are this small to the detector, it is likely to be missing others."""
 CROWD = 3
 CROP_SIDE = 128
@@ -38,7 +38,7 @@ class FaceFinder:
     def in_frame(self, pixels: Pixels) -> list[Detection]:
         faces = self._search(pixels)
         scale = max(pixels.shape) / SEARCH_SIDE
-        if scale >= 1.5 and sum(face.size < TINY_PIXELS * scale for face in faces) >= CROWD:
+        if scale >= 1.5 and sum(face.size < SMALL_PIXELS * scale for face in faces) >= CROWD:
             return self._with_smaller(faces, pixels, 2 * SEARCH_SIDE)
         is_vague = [scale > 1.2 and face.size < VAGUE_PIXELS * scale for face in faces]
         closer = (
@@ -74,6 +74,6 @@ class FaceFinder:
 
     def _with_smaller(self, faces: list[Detection], pixels: Pixels, side: int) -> list[Detection]:
         """Small faces are placed better at the larger size, and large ones at the smaller."""
-        small = 3 * TINY_PIXELS * max(pixels.shape) / SEARCH_SIDE
+        small = 2 * SMALL_PIXELS * max(pixels.shape) / SEARCH_SIDE
         closer = [face for face in detect(self._detector, pixels, side) if face.size < small]
         return distinct(closer + faces)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 
 from vidannot.config import Config
 from vidannot.errors import UsageError, needs_extra
@@ -90,7 +90,8 @@ class Pool:
 
     def _parallel(self, tasks: Iterator[Task]) -> Iterator[tuple[int, list[Outcome]]]:
         self.start(self._cores)  # Again, after a crash.
-        parallel = Parallel(-1, self._backend, return_as="generator_unordered", batch_size=1)
+        with parallel_config(self._backend):
+            parallel = Parallel(-1, return_as="generator_unordered", batch_size=1)
         with warnings.catch_warnings(action="ignore"):  # joblib remarks on cancelled tasks.
             yield from parallel(delayed(run_task)(task) for task in tasks)
 

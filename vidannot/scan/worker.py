@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from vidannot.errors import VidannotError
 from vidannot.faces import DetectorName
+from vidannot.faces.models import cache_folder
 from vidannot.results import Origin
 from vidannot.scan.records import ScanResult
 from vidannot.settings import ScanSettings
@@ -72,7 +73,9 @@ def _run_job(job: Job, task: Task, progress: Progress) -> Outcome:
         from vidannot.sources.links import discard, fetch
         from vidannot.store.fingerprints import fingerprint
 
-        download = fetch(job.source, task.downloads, lambda *_: progress(0))
+        folder = task.downloads.folder or cache_folder() / "downloads"
+        settings = task.downloads.model_copy(update={"folder": folder})
+        download = fetch(job.source, settings, lambda *_: progress(0))
         job = replace(job, fingerprint=fingerprint(download.path))
         result = _scan(download.path, job, task, progress)
         if not task.downloads.keep:
