@@ -17,10 +17,10 @@ from vidannot.faces.description import Description, unit
 from vidannot.kernels import Pointset
 from vidannot.people.clustering import Group
 from vidannot.people.identify import across_files, represent
-from vidannot.people.references import TrackKey
 from vidannot.settings import IdentifySettings
 from vidannot.store.contents import Contents
 from vidannot.store.database import open_store
+from vidannot.store.places import TrackKey
 
 GRID = 8.0 + 14 * np.indices((7, 7)).reshape(2, -1).T
 

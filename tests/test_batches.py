@@ -19,8 +19,8 @@ import vidannot
 from tests.clips import COMMAND, cast, cli, clip, results
 from tests.sources.fake_archive import FakeArchive
 from vidannot.config import Config
-from vidannot.scan.pool import Pool
-from vidannot.scan.worker import Job
+from vidannot.intake.pool import Pool
+from vidannot.intake.worker import Job
 from vidannot.settings import ScanSettings
 from vidannot.store.database import open_store
 

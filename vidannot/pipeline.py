@@ -7,22 +7,22 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from vidannot.choices import choose_settings
 from vidannot.config import Config, InputEntry, load_config
 from vidannot.errors import InputError, UsageError
 from vidannot.exports import check_available
-from vidannot.intake import Intake
+from vidannot.files import write_file
+from vidannot.intake.batch import Batch
+from vidannot.intake.choices import choose_settings
+from vidannot.intake.registration import Intake
+from vidannot.intake.requests import Expander, Request
 from vidannot.library import Library
 from vidannot.people.corrections import read_corrections
 from vidannot.people.known import reference_photos
 from vidannot.publish.folder import ALWAYS_EXPORTED
 from vidannot.results import Collection, Failure, InputStatus, Method, Run
-from vidannot.scan.batch import Batch
 from vidannot.sources.local import STORE_FOLDER, is_link
 from vidannot.sources.remote import Remote
-from vidannot.sources.requests import Expander, Request
 from vidannot.store.database import Store, open_store
-from vidannot.store.files import write_file
 from vidannot.store.records import Fetched, Preferences
 from vidannot.yaml_file import validate
 

@@ -5,8 +5,8 @@ import pytest
 
 from tests.report import chromium, samples
 from vidannot.report.pages import write_report
-from vidannot.report.server import make_server
 from vidannot.results import Failure
+from vidannot.review.server import make_server
 
 
 @pytest.fixture(scope="package")

@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from tests.report import samples
+from vidannot.files import write_file
 from vidannot.report.pages import write_report
 from vidannot.results import Origin
-from vidannot.store.files import write_file
 
 
 def pages(folder):

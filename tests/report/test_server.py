@@ -15,7 +15,7 @@ import pytest
 from tests.conftest import DEMO
 from vidannot import library
 from vidannot.errors import UsageError
-from vidannot.report.server import serve
+from vidannot.review.server import serve
 
 JSON = {"Content-Type": "application/json"}
 

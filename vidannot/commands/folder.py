@@ -16,7 +16,7 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Name, merge and correct people in the browser."""
-    from vidannot.report.server import serve
+    from vidannot.review.server import serve
 
     serve(folder, port, browser)
 

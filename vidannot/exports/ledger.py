@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 from zlib import crc32
 
-from vidannot.store.files import write_file
+from vidannot.files import write_file
 
 log = logging.getLogger(__name__)
 

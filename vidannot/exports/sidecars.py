@@ -11,7 +11,7 @@ from PIL import Image
 from pillow_heif import register_heif_opener
 
 from vidannot.exports.regions import EMPTY_PACKET, Packet, Region
-from vidannot.store.files import write_file
+from vidannot.files import write_file
 from vidannot.values import Value
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from vidannot.errors import ModelError
-from vidannot.store.files import write_file
+from vidannot.files import write_file
 
 PATIENCE = 4
 """Seconds to wait for the hub's first answer, name look-up included."""

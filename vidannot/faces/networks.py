@@ -13,8 +13,8 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from vidannot.faces.models import SFACE, YUNET, cache_folder
+from vidannot.files import write_file
 from vidannot.media.pixels import Pixels
-from vidannot.store.files import write_file
 
 # OpenVINO's model converter reports each import to its makers, and is the only part that does.
 # With this entry, importing it fails, and `import openvino` goes on without it.

@@ -11,10 +11,10 @@ from vidannot.people.corrections import FILE_NAME, Corrections, Entry
 from vidannot.people.division import Divider
 from vidannot.people.identify import Cluster
 from vidannot.people.ids import Ids
-from vidannot.people.references import MAX_OFFSET, Place, TrackKey
 from vidannot.sources.local import folded
 from vidannot.store.contents import Contents
 from vidannot.store.fingerprints import digest
+from vidannot.store.places import MAX_OFFSET, Place, TrackKey
 
 SAME_PICTURE_OFFSET = 0.05
 """A file that was changed, as by a new tag, is trusted only if the face is just where it was."""

@@ -15,7 +15,7 @@ from vidannot.kernels import Kernel, distances
 from vidannot.kernels.expression import KernelSpec
 from vidannot.people.blocks import blocks
 from vidannot.people.linkage import average_linkage, lenient
-from vidannot.people.references import TrackKey
+from vidannot.store.places import TrackKey
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

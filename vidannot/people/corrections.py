@@ -10,8 +10,8 @@ from pydantic import AfterValidator, Field, model_validator
 from vidannot.errors import UsageError
 from vidannot.limits import MAX_CORRECTIONS_BYTES
 from vidannot.people.comments import carry_comments
-from vidannot.people.references import Place
 from vidannot.results import FORMAT_VERSION
+from vidannot.store.places import Place
 from vidannot.values import Value
 from vidannot.yaml_file import parse_yaml, read_text, validate
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from vidannot.people.identify import across_files, is_comparable, represent
-from vidannot.people.references import TrackKey
 from vidannot.store.contents import Contents
 from vidannot.store.fingerprints import digest
+from vidannot.store.places import TrackKey
 
 TRACKS_AT_ONCE = 256
 

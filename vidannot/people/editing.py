@@ -7,10 +7,10 @@ from vidannot.people.assignment import Assignment, Identity
 from vidannot.people.corrections import Corrections, Entry
 from vidannot.people.edits import Hide, Merge, Move, Rename, Separate
 from vidannot.people.ids import Ids
-from vidannot.people.references import Place, TrackKey
 from vidannot.results import Person
 from vidannot.sources.local import folded
 from vidannot.store.contents import Contents
+from vidannot.store.places import Place, TrackKey
 from vidannot.yaml_file import suggestion
 
 Someone = TypeVar("Someone", Identity, Person)

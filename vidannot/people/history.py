@@ -4,9 +4,9 @@ import zlib
 from base64 import b64decode, b64encode
 
 from vidannot.errors import UsageError
+from vidannot.files import write_file
 from vidannot.people.corrections import FILE_NAME, Corrections, read_corrections, render_corrections
 from vidannot.store.database import Store
-from vidannot.store.files import write_file
 from vidannot.store.fingerprints import digest
 
 MAX_UNDO = 100

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from vidannot.people.clustering import REPRESENTATIVES, Clusterer, Group, in_parallel
 from vidannot.people.ids import Ids
-from vidannot.people.references import TrackKey
 from vidannot.settings import IdentifySettings, Settings
 from vidannot.store.contents import Contents
 from vidannot.store.fingerprints import digest
+from vidannot.store.places import TrackKey
 from vidannot.store.scans import load_faces
 from vidannot.values import Value
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from vidannot.people.references import Place, TrackKey
 from vidannot.store.contents import Contents
+from vidannot.store.places import Place, TrackKey
 
 ANCHORS = 20
 """Faces remembered for each id, by which it finds its person again."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 from vidannot.people.assignment import Assignment
-from vidannot.people.references import TrackKey
 from vidannot.people.screen_time import Span, Tally, seconds, union
 from vidannot.results import (
     AlbumAnnotations,
@@ -16,6 +15,7 @@ from vidannot.results import (
     VideoAnnotations,
 )
 from vidannot.store.contents import Contents
+from vidannot.store.places import TrackKey
 from vidannot.store.records import File, Input
 
 

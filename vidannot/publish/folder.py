@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vidannot.exports import Format, export
-from vidannot.people.references import TrackKey
+from vidannot.files import write_file
 from vidannot.publish.collection import keyframe_path, thumbnail_path
 from vidannot.report.pages import write_report
 from vidannot.results import Annotations, Collection, People
 from vidannot.store.contents import Contents
-from vidannot.store.files import write_file
+from vidannot.store.places import TrackKey
 from vidannot.store.records import Input
 from vidannot.store.scans import PictureKind, load_picture
 

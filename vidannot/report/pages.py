@@ -10,10 +10,10 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic_core import to_json
 
+from vidannot.files import write_file
 from vidannot.report import text, views
 from vidannot.report.media import LINKS, link_media
 from vidannot.results import AlbumAnnotations, Annotations, Collection, VideoAnnotations
-from vidannot.store.files import write_file
 
 _HERE = Path(__file__).parent
 OVERVIEW_PICTURES = 240

@@ -18,10 +18,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from vidannot.errors import InputError, UsageError
+from vidannot.files import write_file
 from vidannot.results import Origin
 from vidannot.sources.remote import Download, DownloadSettings, Remote
 from vidannot.sources.renditions import video_suffix
-from vidannot.store.files import write_file
 from vidannot.values import Value
 
 

@@ -1,1 +1,1 @@
-"""The output folder: its database, its lock and atomic writes."""
+"""The output folder's database: its lock, its records, and the scans in it."""

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from vidannot.errors import UsageError
-from vidannot.people.references import Locator, Place, TrackKey
 from vidannot.scan.records import TrackRecord
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store
+from vidannot.store.places import Locator, Place, TrackKey
 from vidannot.store.records import Preferences
 from vidannot.store.scans import load_scan
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from vidannot.faces.description import Description
 from vidannot.kernels import Pointset
-from vidannot.people.references import TrackKey
 from vidannot.scan.records import Scan, ScanResult
 from vidannot.store.database import Store
+from vidannot.store.places import TrackKey
 
 PictureKind = Literal["keyframes", "faces"]
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from vidannot.config import Config
 from vidannot.errors import InputError
+from vidannot.intake.pool import Pool
+from vidannot.intake.requests import Request
+from vidannot.intake.worker import Job
 from vidannot.progress import bar
-from vidannot.scan.pool import Pool
 from vidannot.scan.records import Scan
-from vidannot.scan.worker import Job
 from vidannot.sources.remote import Download, Remote
-from vidannot.sources.requests import Request
 from vidannot.store.database import Store
 from vidannot.store.fingerprints import digest, fingerprint
 from vidannot.store.records import Fetched

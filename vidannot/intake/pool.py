@@ -15,9 +15,9 @@ from joblib import Parallel, delayed, parallel_config
 from vidannot.config import Config
 from vidannot.errors import UsageError, needs_extra
 from vidannot.faces.models import named_folder
+from vidannot.intake.processes import Processes
+from vidannot.intake.worker import TICK, Job, Outcome, Task, run_task
 from vidannot.progress import bar
-from vidannot.scan.processes import Processes
-from vidannot.scan.worker import TICK, Job, Outcome, Task, run_task
 
 PHOTOS_PER_TASK = 16
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from vidannot.errors import InputError
+from vidannot.intake.batch import Batch, Scanned
+from vidannot.intake.requests import Request
 from vidannot.people.known import reference_photos, subject
 from vidannot.results import Failure, InputStatus
-from vidannot.scan.batch import Batch, Scanned
 from vidannot.settings import Settings
 from vidannot.sources.local import readable
-from vidannot.sources.requests import Request
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store
 from vidannot.store.records import File, Input, Reference

@@ -1,0 +1,1 @@
+"""`vidannot review`: the report, served with editing."""
