@@ -1,4 +1,4 @@
-"""`format-1` was written by the first release, from the demo clip and one photo. Never remake it."""
+"""`format-1` holds the demo clip and one photo, from the first release. Never remake it."""
 
 import shutil
 import sqlite3
