@@ -55,13 +55,13 @@ class IdentifySettings(Overridable):
 
     kernel: KernelSpec = _sum((0.9, _EMBEDDING), (0.1, _ALIGNED_POINTS))
     """Compares faces from different videos or photos."""
-    threshold: float = Field(default=1.05, gt=0)
+    threshold: float = Field(default=1.06, gt=0)
     """The largest kernel distance at which faces from different files are one person."""
     video_kernel: KernelSpec = _sum((0.8, _EMBEDDING), (0.1, _ALIGNED_POINTS), (0.1, _APPEARANCE))
     """Compares faces within one video, where hair and clothes stay the same."""
-    video_threshold: float = Field(default=1.08, gt=0)
+    video_threshold: float = Field(default=1.04, gt=0)
     """The largest distance under `video_kernel` at which tracks are one person."""
-    min_quality: float = Field(default=0.35, ge=0, le=1)
+    min_quality: float = Field(default=0.3, ge=0, le=1)
     """A poorer face can join a person but cannot start one."""
 
 
@@ -91,7 +91,7 @@ METHODS: dict[Method, Settings] = {
             kernel=_sum((1, _UNALIGNED_POINTS)),
             threshold=0.9,
             video_kernel=_sum((0.7, _UNALIGNED_POINTS), (0.3, _APPEARANCE)),
-            video_threshold=1.13,
+            video_threshold=1.15,
             min_quality=0.7,
         ),
     ),
@@ -100,7 +100,7 @@ METHODS: dict[Method, Settings] = {
         scan=ScanSettings(detector="frontal-cascade", features="sift"),
         identify=IdentifySettings(
             kernel=_AS_PUBLISHED,
-            threshold=0.14,
+            threshold=0.12,
             video_kernel=_AS_PUBLISHED,
             video_threshold=0.18,
             min_quality=0,

@@ -70,6 +70,8 @@ class Clusterer:
     min_quality: float
     jobs: int = 1
     block_size: int = BLOCK_SIZE
+    caution: float = 0
+    """A group's squared distances grow by this share of the quality that it lacks."""
 
     def cluster(self, groups: list[Group]) -> list[Group]:
         """People. Poor groups that join nobody are left out.
@@ -99,8 +101,10 @@ class Clusterer:
         self, groups: Sequence[Group], others: Sequence[Group] | None = None, jobs: int = 1
     ) -> NDArray[np.float64]:
         """The mean squared distance between the faces of each two groups; good faces count more."""
-        faces, shares = _spread(groups)
-        other_faces, other_shares = (None, shares) if others is None else _spread(others)
+        faces, shares = _shares(groups, self.caution)
+        other_faces, other_shares = (
+            (None, shares) if others is None else _shares(others, self.caution)
+        )
         squares = distances(self._kernel, faces, other_faces, jobs) ** 2
         return np.asarray(shares @ squares @ other_shares.T)
 
@@ -192,13 +196,16 @@ def _pooled(face: Description, with_appearance: bool) -> Vector:
     return np.concatenate([unit(pooled).ravel() / 2, face.appearance * with_appearance])
 
 
-def _spread(groups: Sequence[Group]) -> tuple[list[Description], NDArray[np.float64]]:
+def _shares(
+    groups: Sequence[Group], caution: float
+) -> tuple[list[Description], NDArray[np.float64]]:
     """All the groups' faces, and each face's share in each group."""
     faces = [face for group in groups for face in group.faces]
     shares = np.zeros((len(groups), len(faces)))
     owners = np.repeat(np.arange(len(groups)), [len(group.faces) for group in groups])
     shares[owners, np.arange(len(faces))] = [face.quality for face in faces]
-    return faces, shares / shares.sum(axis=1, keepdims=True)
+    stretch = [[1 + caution * (1 - group.quality)] for group in groups]
+    return faces, shares / shares.sum(axis=1, keepdims=True) * stretch
 
 
 def _seen_together(groups: list[Group]) -> NDArray[np.bool_]:

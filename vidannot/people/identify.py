@@ -57,8 +57,15 @@ def identify(contents: Contents, ids: Ids, jobs: int) -> list[Cluster]:
     return clusters
 
 
+def within_video(settings: IdentifySettings, jobs: int = 1) -> Clusterer:
+    """A poor face is most likely one of the video's few people, so it need not come as close."""
+    kernel, threshold = settings.video_kernel, settings.video_threshold
+    return Clusterer(kernel, threshold, settings.min_quality, jobs, caution=-0.12)
+
+
 def across_files(settings: IdentifySettings, jobs: int = 1) -> Clusterer:
-    return Clusterer(settings.kernel, settings.threshold, settings.min_quality, jobs)
+    """Most faces in other files are strangers, and poor faces resemble one another."""
+    return Clusterer(settings.kernel, settings.threshold, settings.min_quality, jobs, caution=0.15)
 
 
 def represent(contents: Contents, tracks: Sequence[TrackKey]) -> Group:
@@ -99,16 +106,13 @@ def _groups(
         usable = (track for track in contents.tracks_of(scan) if contents.track(track).quality)
         return [represent(contents, [track]) for track in usable]
 
-    def within_video(scan: str, jobs: int) -> list[list[int]]:
-        clusterer = Clusterer(
-            settings.video_kernel, settings.video_threshold, settings.min_quality, jobs
-        )
-        people = clusterer.cluster(singles(scan))
+    def cluster_video(scan: str, jobs: int) -> list[list[int]]:
+        people = within_video(settings, jobs).cluster(singles(scan))
         return [[key.track for key in person.tracks] for person in people]
 
     known = {scan: store.get("video people", scan) for scan in scans if contents.scans[scan].video}
     stale = [scan for scan, memo in known.items() if not memo or memo["basis"] != basis]
-    for scan, people in zip(stale, in_parallel(within_video, stale, jobs), strict=True):
+    for scan, people in zip(stale, in_parallel(cluster_video, stale, jobs), strict=True):
         known[scan] = {"basis": basis, "people": people}
         store.put("video people", scan, known[scan])
     groups = []
