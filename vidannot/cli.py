@@ -8,7 +8,7 @@ import sys
 import typer
 
 from vidannot.commands import annotate, evaluate, folder, people
-from vidannot.commands.terminal import BAD_USAGE, FAILED, warn
+from vidannot.commands.terminal import BAD_USAGE, FAILED, WarningHandler, warn
 from vidannot.errors import UsageError, VidannotError
 
 app = typer.Typer(
@@ -37,7 +37,7 @@ def main() -> None:
     # We share out the cores ourselves, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Imports and results make many objects, and next to no garbage.
-    logging.getLogger("vidannot").addHandler(logging.StreamHandler())
+    logging.getLogger("vidannot").addHandler(WarningHandler())
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="vidannot")

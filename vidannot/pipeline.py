@@ -122,6 +122,11 @@ def _scan(store: Store, config: Config, progress: bool) -> tuple[list[InputStatu
         exports=list(dict.fromkeys(exports)),
         failures=unlisted + unscanned,
     )
+    if before and not config.is_complete and not config.known_people:  # Its folder may be away.
+        kept = {"known_people": before.known_people, "references": before.references}
+        preferences = preferences.model_copy(
+            update=kept if settings.describes_like(before.settings) else {}
+        )
     store.put_record(preferences)
     intake.catalogue.delete_unused_scans()
     return statuses, preferences
@@ -141,8 +146,10 @@ def _with_folder_defaults(config: Config, store: Store, before: Preferences | No
     paths = {}
     for key in ("models", "known_people"):
         remembered = getattr(before, key) if before and not config.is_complete else None
-        path = getattr(config, key) or (remembered and store.recall_path(remembered))
-        paths[key] = path.absolute() if path else None
+        if remembered and store.recall_path(remembered).is_dir():
+            paths[key] = store.recall_path(remembered)
+        if given := getattr(config, key):
+            paths[key] = given.absolute()
     return config.model_copy(update={"downloads": downloads, **paths})
 
 

@@ -13,6 +13,10 @@ from vidannot.limits import MAX_CONFIG_BYTES, MAX_YAML_DEPTH
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_ALIASED_VALUES = 100_000
+HINTS = {
+    "quoted scalar": "close the quotes, and put Windows paths in single ones",
+    "cannot start any token": "indent with spaces, not tabs; quote text that starts with a sign",
+}
 
 
 def read_text(path: Path, limit: int = MAX_CONFIG_BYTES) -> str:
@@ -37,7 +41,7 @@ def parse_yaml(text: str, path: Path) -> Any:
         documents = [reader.read(next(reader.events), 0) for _ in reader.document_starts()]
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        hint = " (put Windows paths in single quotes)" if "quoted scalar" in str(error) else ""
+        hint = next((f" ({hint})" for sign, hint in HINTS.items() if sign in str(error)), "")
         raise UsageError(f"{path}: {line}{error.problem}{hint}") from error
     except yaml.YAMLError as error:
         raise UsageError(f"{path}: not YAML text: {str(error).splitlines()[0]}") from error

@@ -8,7 +8,7 @@ import pytest
 
 import vidannot
 from examples.make_demo import view
-from tests.clips import clip
+from tests.clips import cli, clip
 from tests.sources.fake_archive import FakeArchive
 from vidannot.errors import ModelError
 from vidannot.faces import models as model_files
@@ -59,6 +59,12 @@ def test_without_models_the_default_is_classic_and_says_so(hub, tmp_path, caplog
     assert "VIDANNOT_MODELS" in found.report.read_text("utf-8")
     with pytest.raises(ModelError, match="method hybrid cannot run"):
         vidannot.annotate(tmp_path / "a.mp4", tmp_path / "out", method="hybrid")
+
+
+def test_the_terminal_says_it_once(tmp_path):
+    done = cli("annotate", clip(tmp_path / "a.mp4", "collins"), "-o", tmp_path / "out")
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, "`classic`" in line) == (0, True)
 
 
 def test_a_hybrid_folder_does_not_fall_back(tmp_path, models, monkeypatch):

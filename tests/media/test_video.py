@@ -155,8 +155,9 @@ def test_late_picture_among_long_sound_tracks(tmp_path):
     assert (frames[0].time, info.has_audio, damage) == (pytest.approx(0.8), True, [])
 
 
-def test_cover_art_is_not_the_video(tmp_path):
-    with av.open(str(tmp_path / "a.mp4"), "w") as container:
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_cover_art_is_not_the_video(tmp_path, name):
+    with av.open(str(tmp_path / name), "w") as container:
         for codec, layout, size, count in [
             ("mjpeg", "yuvj420p", (600, 600), 1),
             ("libx264", "yuv420p", (320, 180), 25),
@@ -167,7 +168,7 @@ def test_cover_art_is_not_the_video(tmp_path):
             for _ in range(int(stream.metadata["frames"])):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(UPRIGHT, format="bgr24")))
             container.mux(stream.encode())
-    frames, info, _ = read(tmp_path / "a.mp4")
+    frames, info, _ = read(tmp_path / name)
     assert (len(frames), info.width) == (25, 320)
 
 
@@ -177,6 +178,9 @@ def test_a_time_range_keeps_the_files_own_times_and_numbers(tmp_path, name):
     frames, info, damage = read(path, 2, 3)
     assert [frame.number for frame in frames] == list(range(50, 75))
     assert (frames[0].time, info.duration, damage) == (pytest.approx(2), pytest.approx(3), [])
+    with Video(path) as video:
+        beats = []
+        assert len(list(video.frames(3.5, 4, beats.append))) < len(beats)
     with pytest.raises(InputError, match="no frame lies"):
         read(path, 60, 70)
 

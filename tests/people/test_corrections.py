@@ -221,6 +221,7 @@ def test_reference_photos_name_only_those_who_match(out, album, tmp_path):
         "known/Pair.jpg names nobody: it shows 2 faces; crop it to one.",
         "known/Rocket.jpg names nobody: no face was found in it.",
     ]
+    shutil.rmtree(known)
     assert names(vidannot.annotate(DEMO, out))["p2"] == "Zoë Hopper"
     assert names(vidannot.correct(out, Separate(people=BOTH)))["p2"] == "Zoë Hopper"
     assert names(vidannot.correct(out, Rename(person="p2", name="")))["p2"] is None

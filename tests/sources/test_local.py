@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.clips import cli
 from vidannot.config import Config
 from vidannot.pipeline import plan
 
@@ -52,3 +53,11 @@ def test_globs_lists_and_limits(tree):
 def test_a_name_that_is_not_utf8(tree):
     (tree / os.fsdecode(b"caf\xe9.mp4")).touch()
     assert "in [1]/caf\ufffd.mp4" in listed("in [1]")
+
+
+def test_accents_in_a_list_under_an_ascii_locale(tree):
+    (tree / "Zoë.mp4").touch()
+    (tree / "list.txt").write_text("Zoë.mp4", "utf-8")
+    bare = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = cli("annotate", tree / "list.txt", "--dry-run", env=bare)
+    assert (done.returncode, done.stderr) == (0, "")

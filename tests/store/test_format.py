@@ -22,11 +22,11 @@ def folder(tmp_path):
 def test_format_1_opens_whole(folder):
     found = vidannot.load(folder)
     assert [(p.id, p.name, p.shots, p.photos) for p in found.people] == [
-        ("p2", "Grace Hopper", 2, 1),
         ("p1", "Eileen Collins", 3, 1),
+        ("p2", "Grace Hopper", 2, 1),
     ]
     assert (len(found.videos[0].shots), len(found.hidden), found.notes) == (6, 1, [])
-    assert vidannot.correct(folder, Undo()).people[0].shots == 3
+    assert vidannot.correct(folder, Undo()).people[0].name == "Grace Hopper"
     assert all(
         (folder / shot.keyframe).read_bytes()[:2] == b"\xff\xd8" for shot in found.videos[0].shots
     )

@@ -1,8 +1,10 @@
 """Words and tables for the terminal."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -20,8 +22,15 @@ def plain(text: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
 
 
+@cache
 def warn(text: str) -> None:
+    """Each line is said once, though a note that came early is also among the results."""
     print(plain(text), file=sys.stderr)
+
+
+class WarningHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

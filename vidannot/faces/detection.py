@@ -1,6 +1,7 @@
 """Finding faces in a picture, with a network or with OpenCV's cascades."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -25,11 +26,11 @@ class Detection:
     landmarks: NDArray[np.float32] | None = None
     """Five points: the eyes, the tip of the nose and the corners of the mouth, left first."""
 
-    @property
+    @cached_property
     def size(self) -> float:
         return float(np.sqrt(self.box[2] * self.box[3]))
 
-    @property
+    @cached_property
     def centre(self) -> NDArray[np.float32]:
         return np.asarray(self.box[:2] + self.box[2:] / 2, np.float32)
 

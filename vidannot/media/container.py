@@ -44,8 +44,11 @@ def main_stream(container: av.container.InputContainer) -> av.VideoStream:
     decodable = [stream for stream in streams if stream.codec_context]
     if not decodable:
         raise InputError("its video codec is unknown")
-    # A cover that is not flagged as one is a stream of a single frame.
-    stream = max(decodable, key=lambda s: (s.frames != 1, s.width * s.height))
+    # A cover that is not flagged as one is a single frame, or at least in a photo's codec.
+    stream = max(
+        decodable,
+        key=lambda s: (s.frames != 1, s.name not in ("mjpeg", "png", "bmp"), s.width * s.height),
+    )
     if stream.width * stream.height > MAX_FRAME_PIXELS:
         raise InputError(
             f"its {stream.width}x{stream.height} picture is over the limit of "

@@ -24,6 +24,10 @@ class DamageLog:
     def fault(self, time: float) -> None:
         self._faults.append(time)
 
+    def forget(self) -> None:
+        """What came before a time range is no fault of it."""
+        self._faults.clear()
+
     def suspect(self, time: float) -> None:
         """For signs that whole files show too. They count only if a gap in time follows."""
         self._suspect_until = time + SUSPICION_SECONDS

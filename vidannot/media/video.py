@@ -1,7 +1,7 @@
 """Decoding a video once, as a stream of frames, and noticing what is missing from it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -20,7 +20,7 @@ MAX_THREADS = 16
 
 
 class Video:
-    """An open video file. `info` and `damage` describe what `frames` has yielded."""
+    """An open video file. `info`, `end_frame` and `damage` follow what `frames` has yielded."""
 
     def __init__(self, path: Path, cores: int = 1) -> None:
         self._container = open_container(path)
@@ -32,13 +32,13 @@ class Video:
         self._stream.thread_type = "AUTO"
         # Frame threads spend half their time waiting for one another.
         self._stream.codec_context.thread_count = 1 if cores == 1 else min(2 * cores, MAX_THREADS)
-        # No other frame is predicted from these, so skipping their deblocking spoils nothing.
+        # Few frames are predicted from B-frames, so skipping their deblocking spoils little.
         self._stream.codec_context.options = {
-            "skip_loop_filter": "noref",
+            "skip_loop_filter": "bidir",
             "max_pixels": str(MAX_FRAME_PIXELS),
         }
         self.frame_rate = nominal_rate(self._stream)
-        self.duration = (self._container.duration or 0) / av.time_base
+        self._duration = (self._container.duration or 0) / av.time_base
         """Seconds, as the header claims; 0 if it is silent."""
         self._format = self._container.format.name.split(",")[0]
         broadcast = self._format in ("mpeg", "mpegts")
@@ -48,6 +48,7 @@ class Video:
         self._picture_start = self._end = self._data_end = 0.0
         self._log = DamageLog(self._clock.period, broadcast)
         self._reached_the_end = False
+        self.end_frame = 0
 
     def __enter__(self) -> Self:
         return self
@@ -55,8 +56,14 @@ class Video:
     def __exit__(self, *_: object) -> None:
         self._container.close()
 
-    def frames(self, start: float = 0, end: float = math.inf) -> Iterator[Frame]:
-        """The frames shown from `start` until `end`, in order."""
+    def frames(
+        self,
+        start: float = 0,
+        end: float = math.inf,
+        progress: Callable[[float], None] = lambda fraction: None,
+    ) -> Iterator[Frame]:
+        """The frames shown from `start` until `end`. `progress` also hears of those before."""
+        length = max(1, min(end, self._duration or math.inf) - start)
         number, display = None, None
         for stored, pixel_aspect in self._decode(start):
             # AVI stores no presentation times; FFmpeg's guesses at them are out of order.
@@ -79,10 +86,13 @@ class Video:
             self._end = max(
                 self._end, time + (self._seconds(stored.duration) or self._clock.period)
             )
+            progress(max(0, time - start) / length)
             if time >= start - 1e-6:
-                frame = Frame(number, time, stored, display)
-                self._first = self._first or frame
-                yield frame
+                self._first = self._first or Frame(number, time, stored, display)
+                self.end_frame = number + 1
+                yield Frame(number, time, stored, display)
+            else:
+                self._log.forget()
             number += 1
         if self._first is None:
             cause = (
@@ -166,8 +176,8 @@ class Video:
             case "mov":
                 return self._stream_start() + self._seconds(self._stream.duration) - self._end
             case "matroska" | "flv" | "asf":  # These count from timestamp zero.
-                return self.duration - self._origin - found
-        return self.duration - found
+                return self._duration - self._origin - found
+        return self._duration - found
 
     def _seeks(self, start: float) -> bool:
         """Only these containers have an index that lands on the keyframe before a time."""

@@ -4,7 +4,7 @@ import math
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +14,6 @@ from av.video.reformatter import VideoReformatter
 from vidannot.faces.description import Description
 from vidannot.faces.finder import FaceFinder
 from vidannot.faces.tracking import Tracker, Trail
-from vidannot.media.frame import Frame
 from vidannot.media.video import Video
 from vidannot.scan.records import Scan, ScanResult, ShotRecord, TrackRecord
 from vidannot.scan.sampling import Sampler, ShotStart, Window
@@ -34,24 +33,16 @@ def scan_video(
 ) -> ScanResult:
     with Video(path, cores) as video, ThreadPoolExecutor(1, initializer=_give_way) as faces_thread:
         follower = _Follower(settings, finder)
-        length = max(1, min(span[1], video.duration or math.inf) - span[0])
-        last: Frame
-
-        def frames() -> Iterator[Frame]:
-            nonlocal last
-            for last in video.frames(*span):
-                progress((last.time - span[0]) / length)
-                yield last
-
+        frames = video.frames(*span, progress)
         waiting: deque[Future[None]] = deque([faces_thread.submit(follower.load)])
-        for window in Sampler(float(video.frame_rate), settings.sample_rate).windows(frames()):
+        for window in Sampler(float(video.frame_rate), settings.sample_rate).windows(frames):
             waiting.append(faces_thread.submit(follower.take, window))
             if len(waiting) > MAX_WAITING_WINDOWS:
                 waiting.popleft().result()
         for step in waiting:
             step.result()
         info = video.info
-        follower.end_shot(info.duration, last.number + 1)
+        follower.end_shot(info.duration, video.end_frame)
         scan = Scan(video=info, shots=follower.shots, tracks=follower.tracks, damage=video.damage)
         return ScanResult(scan, follower.faces, follower.thumbnails, follower.keyframes)
 

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
@@ -42,6 +43,8 @@ def folded(text: str) -> str:
 
 def typed_path(text: str, base: Path, *, strict: bool = False) -> Path:
     """The absolute path meant, allowing for backslashes, letter case and how accents are stored."""
+    if sys.getfilesystemencoding() == "ascii":  # As under cron; the disk's names are still UTF-8.
+        text = os.fsdecode(text.encode(errors="surrogateescape"))
     path = base / os.path.expanduser(text)  # noqa: PTH111  (Path.expanduser raises on `~draft.mp4`)
     if os.path.lexists(path):
         return _tidy(path)
