@@ -10,6 +10,8 @@ from skimage import data
 import vidannot
 from examples.make_demo import dissolve, encode, view
 from tests.clips import cast, cli, clip, frames_of
+from vidannot.faces.finder import FaceFinder
+from vidannot.faces.tracking import STEADY_LOOK, Tracker
 from vidannot.media.video import Video
 from vidannot.scan import sampling
 from vidannot.scan.sampling import Sampler
@@ -157,3 +159,24 @@ def test_two_hundred_damaged_files_give_a_result_or_a_cause(tmp_path, hybrid, al
     assert [
         s for s in done.stderr.splitlines() if not s.startswith(("error:", "incomplete:"))
     ] == []
+
+
+def test_another_face_in_the_same_place_and_clothes_starts_a_new_track(models):
+    finder, tracker = FaceFinder("yunet", models), Tracker(2)
+    collins = view("collins")
+    [face] = finder.in_frame(collins)
+    hopper = view("hopper", (320, 360))
+    [other] = finder.in_frame(hopper)
+    onto, _ = cv2.estimateAffinePartial2D(other.landmarks, face.landmarks, method=cv2.LMEDS)
+    mask = np.zeros(collins.shape[:2], np.uint8)
+    centre = tuple(face.centre.astype(int).tolist())
+    cv2.ellipse(
+        mask, centre, (int(face.box[2] * 0.45), int(face.box[3] * 0.42)), 0, 0, 360, 255, -1
+    )
+    swapped = cv2.seamlessClone(cv2.warpAffine(hopper, onto, (640, 360)), collins, mask, centre, 1)
+    seen = [
+        finder.observe(pixels, finder.in_frame(pixels)) for pixels in (collins, collins, swapped)
+    ]
+    assert seen[0][0].appearance @ seen[2][0].appearance > STEADY_LOOK
+    first, second, third = (tracker.add(n, faces, (n, n + 1)) for n, faces in enumerate(seen))
+    assert first == second != third

@@ -40,11 +40,10 @@ class FaceFinder:
         scale = max(pixels.shape) / SEARCH_SIDE
         if scale >= 1.5 and sum(face.size < SMALL_PIXELS * scale for face in faces) >= CROWD:
             return self._with_smaller(faces, pixels, 2 * SEARCH_SIDE)
-        is_vague = [scale > 1.2 and face.size < VAGUE_PIXELS * scale for face in faces]
-        closer = (
-            vague and self.again(pixels, face) for face, vague in zip(faces, is_vague, strict=True)
+        vague = VAGUE_PIXELS * scale if scale > 1.2 else 0
+        return distinct(
+            [(face.size < vague and self.again(pixels, face)) or face for face in faces]
         )
-        return distinct([found or face for found, face in zip(closer, faces, strict=True)])
 
     def in_photo(self, pixels: Pixels) -> list[Detection]:
         """A photo gets one look, so it is searched at its full size too."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from vidannot.faces import Features, crops
@@ -69,9 +70,10 @@ class Observation:
 
     @cached_property
     def pattern(self) -> Vector:
-        """The face's light and shade. The dot product of two is their correlation."""
-        coarse = shrink(self._inner, (18, 20)).astype(np.float32).ravel()
-        return unit(coarse - coarse.mean())
+        """The face's features without its lighting. The dot product of two is their correlation."""
+        values = self._inner.astype(np.float32)
+        fine, broad = (cv2.GaussianBlur(values, (0, 0), sigma) for sigma in (0.8, 3))
+        return unit(np.asarray(fine - broad, np.float32).ravel())
 
     def describe(self, features: Features) -> Description:
         pointset = describe_points(grey(self._aligned), features)

@@ -8,14 +8,17 @@ import numpy as np
 from vidannot.faces.observation import Observation
 from vidannot.results import Sighting
 
-STEADY_CORRELATION = 0.85
-"""Two views whose light and shade correlate this well are the same view."""
-STEADY_LOOK = 0.93
-SURE_COSINE, UNLIKE_COSINE = 0.5, 0.15
-"""Embeddings this alike are one person anywhere in the frame; this unlike, nowhere."""
-SAME_LOOK = 0.8
-"""The least likeness of hair and clothes for a face that turned or blurred."""
-GOOD, MAX_EXTRA_LOOKS, MIN_IMPROVABLE_PIXELS = 0.7, 2, 20
+SAME_VIEW = 0.8
+"""The correlation of two patterns. Look-alikes in one camera set-up reach about 0.75."""
+SAME_LOOK, STEADY_LOOK = 0.8, 0.93
+"""The likeness of hair and clothes: the least for one track, and enough without an embedding."""
+SURE_COSINE = 0.55
+"""Embeddings this alike are one person anywhere in the frame."""
+COSINE_BY_QUALITY = (0, 0.3, 1), (-1, 0.15, 0.5)
+"""The better both views are, the more their embeddings must agree."""
+GOOD = 0.7
+"""The promise of a view that needs no other."""
+MAX_EXTRA_LOOKS, MIN_IMPROVABLE_PIXELS = 2, 20
 MIN_CONFIDENCE = 0.5
 """A trail whose every view is less sure than this is taken for a false detection."""
 REACH = 1.5
@@ -81,7 +84,7 @@ class Tracker:
     def offer(self, trail: Trail, time: float, face: Observation) -> None:
         """Note a view, and keep it if it is among the best. A repeat only replaces its twin."""
         trail.sightings.append(Sighting(time=round(time, 6), box=face.box))
-        twins = [kept for kept in trail.best if kept.pattern @ face.pattern > STEADY_CORRELATION]
+        twins = [kept for kept in trail.best if kept.pattern @ face.pattern > SAME_VIEW]
         rival = (twins or trail.best[self._faces_per_track - 1 :])[-1:]
         if not rival or face.promise > rival[0].promise:
             kept = [other for other in trail.best if other not in rival]
@@ -96,28 +99,27 @@ def _distance(trail: Trail, seen: Observation) -> float:
 
 
 def _steadiness(trail: Trail, face: Observation) -> float:
-    """Positive if so little changed that no embedding is needed to link the face."""
+    """Positive if the face stayed in place, and an embedding would add nothing."""
+    latest = trail.latest
     if _distance(trail, face) > REACH / 2:
         return 0
-    pattern = float(trail.latest.pattern @ face.pattern)
-    return (
-        pattern
-        if pattern > STEADY_CORRELATION or trail.latest.appearance @ face.appearance > STEADY_LOOK
-        else 0
-    )
+    correlation = float(latest.pattern @ face.pattern)
+    # Two good views that differ may be two people, as across a jump cut.
+    is_poor = min(trail.best[0].promise, face.promise) < GOOD
+    if correlation > SAME_VIEW or (is_poor and latest.appearance @ face.appearance > STEADY_LOOK):
+        return 1 + correlation
+    return 0
 
 
 def _likeness(trail: Trail, face: Observation) -> float:
     """Positive if the face continues the trail; larger is surer."""
-    known = [kept for kept in trail.best[:1] if kept.embedding.size]
-    cosine, evidence = 0.0, 0.0
-    if known and face.embedding.size:
-        cosine = max(float(kept.embedding @ face.embedding) for kept in known)
-        evidence = min(face.quality, known[0].quality)
-        if cosine >= SURE_COSINE and evidence > 0.3:
-            return 2 + cosine
+    known, cosine, evidence = trail.best[0], 0.0, 0.0
+    if known.embedding.size and face.embedding.size:
+        cosine = float(known.embedding @ face.embedding)
+        evidence = min(face.quality, known.quality)
+    if cosine >= SURE_COSINE and evidence > 0.3:
+        return 2 + cosine
     nearness = 1 - _distance(trail, face) / REACH
-    # The better both views are, the more their embeddings must agree.
-    if nearness <= 0 or cosine < np.interp(evidence, (0, 0.3, 1), (-1, UNLIKE_COSINE, 0.35)):
+    if nearness <= 0 or cosine < np.interp(evidence, *COSINE_BY_QUALITY):
         return 0
     return nearness + max(0, cosine) if trail.latest.appearance @ face.appearance > SAME_LOOK else 0

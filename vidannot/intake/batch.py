@@ -65,11 +65,9 @@ class Batch:
         if name not in self._fingerprints:
             return self._causes.get(name, "not fetched")
         key = _scan_key(self._fingerprints[name], _job(request, Path(), 0))
-        return (
-            Scanned(self._fingerprints[name], key)
-            if key in self._saved
-            else self._causes.get(key, "not scanned")
-        )
+        if key not in self._saved:
+            return self._causes.get(key, "not scanned")
+        return Scanned(self._fingerprints[name], key)
 
     def fetched(self, remote: Remote) -> Fetched | None:
         return self._store.get_record(Fetched, remote.key)
@@ -148,9 +146,8 @@ class Batch:
     def _run(self, jobs: list[Job]) -> None:
         by_key = {_scan_key(job.fingerprint or _link_of(job), job): job for job in jobs}
         committed = time.monotonic()
-        for outcome in self._pool.run(
-            [job for key, job in by_key.items() if key not in self._saved]
-        ):
+        unsaved = [job for key, job in by_key.items() if key not in self._saved]
+        for outcome in self._pool.run(unsaved):
             job, link = outcome.job, _link_of(outcome.job)
             key = _scan_key(job.fingerprint, job)
             if isinstance(job.source, Remote) and outcome.origin:
@@ -192,15 +189,12 @@ def _same_version(before: Remote, now: Remote) -> bool:
 
 
 def _scan_key(content: str, job: Job) -> str:
-    settings = job.settings
-    of_video = (
-        ()
-        if job.is_photo
-        else (
-            float(settings.sample_rate),
-            settings.faces_per_track,
-            float(job.span[0]),
-            job.span[1] and float(job.span[1]),
-        )
+    """Stored scans are found by this, so what goes into it is part of the folder's format."""
+    settings, (start, end) = job.settings, job.span
+    sampling = (
+        float(settings.sample_rate),
+        settings.faces_per_track,
+        float(start),
+        end and float(end),
     )
-    return digest(content, settings.detector, settings.features, *of_video)
+    return digest(content, settings.detector, settings.features, *() if job.is_photo else sampling)

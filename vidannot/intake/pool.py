@@ -111,17 +111,8 @@ class Pool:
             cores = 1 if self._config.scheduler else max(1, round(self._cores * size / left))
             left -= size
             file = progress_folder and progress_folder / str(number)
-            tasks.append(
-                Task(
-                    number,
-                    batch,
-                    cores,
-                    models,
-                    config.downloads,
-                    config.stall_seconds,
-                    file,
-                )
-            )
+            task = Task(number, batch, cores, models, config.downloads, config.stall_seconds, file)
+            tasks.append(task)
         return tasks
 
     def _connect(self, address: str) -> None:

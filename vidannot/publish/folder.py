@@ -37,7 +37,7 @@ def publish(contents: Contents, collection: Collection, *, repair: bool = False)
     store.put("published", "", published | dict.fromkeys(changed, ""))
     store.commit()
     for item in contents.inputs:
-        if repair or not published.get(item.id):
+        if repair or not published.get(item.id) or not (folder / "inputs" / item.id).exists():
             _write_pictures(contents, item)
         if item.id in changed:
             write_file(folder / "inputs" / item.id / "annotations.json", texts[item.id])

@@ -19,8 +19,11 @@ from vidannot.media.frame import Frame
 from vidannot.media.pixels import Pixels
 from vidannot.results import Transition
 from vidannot.shots.boundaries import MINIATURE_SIZE, BoundaryFinder
+from vidannot.shots.reel import Boundary
 
 HELD_PER_WINDOW = 4
+FRAMES_PER_WINDOW = 3
+"""The sample, and spares for a second look at poor faces."""
 MAX_HELD_PIXELS = 150_000_000
 
 
@@ -85,9 +88,8 @@ class Sampler:
         if sudden or frame.time - self._last_held.frame.time >= self._spacing - 0.02:
             self._last_held = _Held(len(self._times), frame, change)
             self._held.append(self._last_held)
-            if len(self._held) > max(
-                12, MAX_HELD_PIXELS // (frame.stored.width * frame.stored.height)
-            ):
+            room = MAX_HELD_PIXELS // (frame.stored.width * frame.stored.height)
+            if len(self._held) > max(12, room):
                 self._drop_one()
         self._times.append(frame.time)
         self._last_miniature, self._last_change = miniature, change
@@ -102,32 +104,32 @@ class Sampler:
         self._held.remove(min(worth, key=worth.__getitem__))
 
     def _settled_windows(self) -> Iterator[Window]:
-        while self._finder.settled:
-            upcoming = self._finder.boundaries[self._shots_done : self._shots_done + 1]
-            shot_lasts_until = self._times[
-                upcoming[0].frame if upcoming else self._finder.settled - 1
-            ]
-            if upcoming and upcoming[0].frame >= self._finder.settled:
-                shot_lasts_until, upcoming = self._times[self._finder.settled - 1], []
-            if shot_lasts_until - self._start >= 1.5 * self._length:
-                # A frame that stays on screen for long is one window, however long.
-                following = self._times[bisect_right(self._times, self._start)]
-                end = max(self._start + self._length, following)
-                if end < shot_lasts_until:
-                    yield self._close_window(end)
-                    continue
-            if not upcoming:
-                return
-            boundary = upcoming[0]
-            yield self._close_window(shot_lasts_until)
-            start, end = (
-                self._times[min(i, len(self._times) - 1)] for i in (boundary.start, boundary.end)
-            )
-            transition = Transition(kind=boundary.kind, start=round(start, 6), end=round(end, 6))
-            self._shot = ShotStart(
-                shot_lasts_until, self._first_number + boundary.frame, transition
-            )
+        settled, boundaries = self._finder.settled, self._finder.boundaries
+        while self._shots_done < len(boundaries) and boundaries[self._shots_done].frame < settled:
+            boundary = boundaries[self._shots_done]
+            time = self._times[boundary.frame]
+            yield from self._whole_windows(time)
+            yield self._close_window(time)
+            self._shot = ShotStart(time, self._first_number + boundary.frame, self._timed(boundary))
             self._shots_done += 1
+        if settled:
+            yield from self._whole_windows(self._times[settled - 1])
+
+    def _whole_windows(self, until: float) -> Iterator[Window]:
+        """Those that leave the shot at least half a window more."""
+        while until - self._start >= 1.5 * self._length:
+            # A frame that stays on screen for long is one window, however long.
+            following = self._times[bisect_right(self._times, self._start)]
+            if (end := max(self._start + self._length, following)) >= until:
+                return
+            yield self._close_window(end)
+
+    def _timed(self, boundary: Boundary) -> Transition:
+        start, end = (
+            self._times[boundary.start],
+            self._times[min(boundary.end, len(self._times) - 1)],
+        )
+        return Transition(kind=boundary.kind, start=round(start, 6), end=round(end, 6))
 
     def _close_window(self, end: float) -> Window:
         inside = []
@@ -138,6 +140,6 @@ class Sampler:
         nearby = self._finder.boundaries[max(0, self._shots_done - 1) : self._shots_done + 1]
         clean = [h.frame for h in inside if not any(b.start <= h.index < b.end for b in nearby)]
         stand_in = (inside or self._held or [self._last_held])[0].frame
-        window = Window(self._shot, self._start, end, clean, stand_in)
+        window = Window(self._shot, self._start, end, clean[:FRAMES_PER_WINDOW], stand_in)
         self._start = end
         return window
