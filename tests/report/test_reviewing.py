@@ -62,7 +62,7 @@ def test_a_name_that_is_taken_offers_a_merge(page, server, demo_output):
     expect_message(page, "Saved")
     page.goto(f"{server}report/people/p2.html")
     type_name(page, "p2", "ann")
-    page.click("text=Merge them")
+    page.get_by_role("button", name="Merge them").click()
     expect(page).to_have_url(f"{server}report/people/p1.html")
     assert "p2" not in people(demo_output)
 

@@ -60,6 +60,8 @@ class Client(YoutubeDL):  # type: ignore[misc]
             "socket_timeout": settings.timeout,
             "cookiefile": _read_cookies(settings.cookies),
             "cachedir": False,
+            # Or the HTTP library, and with it the errors, would depend on what else is installed.
+            "compat_opts": {"prefer-legacy-http-handler"},
             "check_formats": False,
             "noplaylist": True,
             "js_runtimes": {"deno": {}, "node": {}},
