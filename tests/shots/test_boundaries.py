@@ -74,6 +74,13 @@ def test_shots_of_a_few_frames_are_kept():
     )
 
 
+@pytest.mark.parametrize("rate", [0.2, 1, 2])
+def test_every_slide_is_a_shot_however_few_frames_show_it(rate):
+    counts = [1, 1, 1, 3, 1, 2, 1, 1, 8, 1, 1, 1]
+    slides = [shot(seed, count, 0.5) for seed, count in enumerate(counts)]
+    assert find(*slides, rate=rate) == cuts(*np.cumsum(counts[:-1]))
+
+
 def test_a_blended_frame_is_one_cut_and_belongs_to_neither_shot():
     found = find(overlap(shot(0, 31), shot(1, 31), 1, reedit.dissolve))
     assert_one(found, "cut", 30, 31, slack=0)

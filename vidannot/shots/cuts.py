@@ -22,9 +22,21 @@ HOLD_SECONDS = 1 / 8
 """The longest that a frame is repeated in moving pictures: animation on threes."""
 FLASH_SECONDS = 0.2
 """A picture that comes back within this time was only interrupted."""
+SLIDE_SECONDS = 0.4
+"""Frames that last this long are slides: each may be a shot, so its neighbours say nothing."""
 
 
 def find_cuts(reel: Reel) -> Iterator[Boundary]:
+    return _between_slides(reel) if reel.rate * SLIDE_SECONDS <= 1 else _in_motion(reel)
+
+
+def _between_slides(reel: Reel) -> Iterator[Boundary]:
+    for frame in np.flatnonzero(reel.steps > STILL).tolist():
+        if reel.mismatch(frame - 1, frame) > UNRELATED:
+            yield Boundary("cut", frame, frame, frame)
+
+
+def _in_motion(reel: Reel) -> Iterator[Boundary]:
     around = sliding_window_view(np.pad(reel.steps, 4, mode="reflect"), 9)
     usual = np.sort(around, axis=1)[:, 4]
     before, rise, after = around[:, 3:6].T - usual

@@ -41,7 +41,7 @@ class Reel:
         opens: bool,
         closes: bool,
     ) -> None:
-        self._rate = rate
+        self.rate = rate
         self.match = match
         """Compares two frames by optical flow. It is costly, so it is kept for candidates."""
         self.opens, self.closes = opens, closes
@@ -69,7 +69,7 @@ class Reel:
         return len(self.pictures)
 
     def frames(self, seconds: float) -> int:
-        return max(1, round(seconds * self._rate))
+        return max(1, round(seconds * self.rate))
 
     def distance(self, a: int | slice, b: slice) -> Array:
         """A cheap measure of change that ignores exposure: 0 if alike, about 1 if unrelated."""
