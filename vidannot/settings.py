@@ -90,8 +90,8 @@ METHODS: dict[Method, Settings] = {
         identify=IdentifySettings(
             kernel=_sum((1, _UNALIGNED_POINTS)),
             threshold=0.9,
-            video_kernel=_sum((0.7, _UNALIGNED_POINTS), (0.3, _APPEARANCE)),
-            video_threshold=1.15,
+            video_kernel=_sum((0.6, _UNALIGNED_POINTS), (0.4, _APPEARANCE)),
+            video_threshold=1.14,
             min_quality=0.7,
         ),
     ),
