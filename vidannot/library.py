@@ -174,6 +174,7 @@ def _face_in(photo: Path, contents: Contents) -> Group:
     finder = FaceFinder(settings.detector, contents.store.recall_path(models) if models else None)
     try:
         result = scan_photo(photo, settings, finder)
-        return Group((), tuple(result.faces[subject(result.scan)]), frozenset())
+        [face] = result.faces[subject(result.scan)]
+        return Group((), (face.unpack(),), frozenset())
     except InputError as error:
         raise InputError(f"{photo}: {error}") from error

@@ -1,4 +1,5 @@
 import json
+import pickle
 from itertools import pairwise
 
 import cv2
@@ -15,6 +16,8 @@ from vidannot.faces.tracking import STEADY_LOOK, Tracker
 from vidannot.media.video import Video
 from vidannot.scan import sampling
 from vidannot.scan.sampling import Sampler
+from vidannot.scan.video import scan_video
+from vidannot.settings import METHODS
 
 
 @pytest.mark.parametrize("method", ["classic", "hybrid"])
@@ -40,6 +43,14 @@ def test_the_papers_method_finds_the_faces(tmp_path):
     ).videos
     assert cast(video) == [["p1"], [], ["p1"]]
     assert video.settings["scan"]["features"] == "sift"
+
+
+def test_a_scan_holds_few_bytes_a_face_since_a_long_video_has_thousands(tmp_path):
+    path = clip(tmp_path / "a.mp4", "collins", "rocket", "collins")
+    result = scan_video(path, METHODS["classic"].scan, lambda: FaceFinder("cascades", None))
+    faces = [face for track in result.faces for face in track]
+    assert len(faces) >= 2
+    assert len(pickle.dumps(faces)) < 8_000 * len(faces)
 
 
 def test_results_follow_their_schema(demo_output):

@@ -1,6 +1,7 @@
 """What the kernels see of one face."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,9 @@ from numpy.typing import NDArray
 from vidannot.kernels import Pointset
 
 Vector = NDArray[np.float32]
+
+# Attributes lie between 0 and 1, and a byte each changes a kernel value by under 0.1%.
+_ATTRIBUTE_VALUES = (np.arange(256) / 255).astype(np.float16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,35 @@ class Description:
     """The colours of hair, skin and clothes. Unit length."""
     quality: float
     """From 0, useless, to 1."""
+
+    def pack(self) -> "PackedFace":
+        return PackedFace(
+            self.quality,
+            self.embedding.astype("<f2").tobytes(),
+            self.appearance.astype("<f2").tobytes(),
+            self.pointset.positions.astype("<f4").tobytes(),
+            np.round(self.pointset.attributes * 255).astype(np.uint8).tobytes(),
+        )
+
+
+class PackedFace(NamedTuple):
+    """A description at a quarter of the size, as a scan holds it and the folder stores it."""
+
+    quality: float
+    embedding: bytes
+    appearance: bytes
+    positions: bytes
+    attributes: bytes
+
+    def unpack(self) -> Description:
+        places = np.frombuffer(self.positions, "<f4").reshape(-1, 2)
+        values = _ATTRIBUTE_VALUES.take(np.frombuffer(self.attributes, np.uint8))
+        return Description(
+            Pointset(places, values.reshape(len(places), -1)),
+            np.frombuffer(self.embedding, "<f2").astype(np.float32),
+            np.frombuffer(self.appearance, "<f2").astype(np.float32),
+            self.quality,
+        )
 
 
 def unit(vectors: NDArray[np.floating]) -> Vector:

@@ -20,7 +20,7 @@ MIN_CONFIDENCE = 0.6
 def scan_photo(path: Path, settings: ScanSettings, finder: FaceFinder) -> ScanResult:
     picture, found = _search(path, finder)
     seen = finder.observe(picture.pixels, _sure(found))
-    faces = [face.describe(settings.features) for face in seen]
+    faces = [face.describe(settings.features).pack() for face in seen]
     tracks = [
         TrackRecord(
             shot=0,

@@ -9,7 +9,7 @@ from vidannot.results import Sighting, Transition, VideoInfo
 from vidannot.values import Value
 
 if TYPE_CHECKING:
-    from vidannot.faces.description import Description
+    from vidannot.faces.description import PackedFace
 
 
 class ShotRecord(Value):
@@ -52,7 +52,7 @@ class ScanResult:
     """A scan with its bulky parts, on the way from a worker to the store."""
 
     scan: Scan
-    faces: list[list[Description]]
+    faces: list[list[PackedFace]]
     """For each track, best first."""
     thumbnails: list[bytes]
     """A JPEG for each track."""

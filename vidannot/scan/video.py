@@ -11,7 +11,7 @@ from pathlib import Path
 
 from av.video.reformatter import VideoReformatter
 
-from vidannot.faces.description import Description
+from vidannot.faces.description import PackedFace
 from vidannot.faces.finder import FaceFinder
 from vidannot.faces.tracking import Tracker, Trail
 from vidannot.media.video import Video
@@ -60,7 +60,7 @@ class _Follower:
     def __init__(self, settings: ScanSettings, finder: Callable[[], FaceFinder]) -> None:
         self.shots: list[ShotRecord] = []
         self.tracks: list[TrackRecord] = []
-        self.faces: list[list[Description]] = []
+        self.faces: list[list[PackedFace]] = []
         self.thumbnails: list[bytes] = []
         self.keyframes: list[bytes] = []
         self._settings, self._make_finder = settings, finder
@@ -123,7 +123,7 @@ class _Follower:
                 continue
             views = sorted(trail.best, key=lambda view: -view.quality)
             boxes = sorted(trail.sightings, key=lambda sighting: sighting.time)
-            faces = [face.describe(self._settings.features) for face in views]
+            faces = [face.describe(self._settings.features).pack() for face in views]
             self.faces.append(faces)
             self.thumbnails.append(views[0].thumbnail())
             self.tracks.append(
