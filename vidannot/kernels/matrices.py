@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from .algebra import Kernel
+from .algebra import Floats, Kernel
 
 _BATCH = 64
 """Items prepared, and compared, together."""
@@ -125,19 +125,26 @@ def distances(
     """The induced distance √(k(x, x) + k(y, y) - 2 k(x, y)) of a scalar kernel, as for `gram`."""
     if kernel.size != 1:
         raise ValueError("only a scalar kernel induces a distance")
-    squares = gram(kernel, items, others, n_jobs)
     if others is None:
-        of_rows = of_columns = squares.diagonal().copy()
+        squares = gram(kernel, items, None, n_jobs)
+        owns = squares.diagonal().copy()
+        squares *= -2
+        for row, own in zip(squares, owns, strict=True):
+            row += own + owns
     else:
-        of_rows, of_columns = _diagonal(kernel, items), _diagonal(kernel, others)
-    squares *= -2
-    for row, own in zip(squares, of_rows, strict=True):
-        row += own + of_columns
+        squares = gram(_SquaredDistance(kernel), items, others, n_jobs)
     return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
 
 
-def _diagonal(kernel: Kernel, items: Items) -> NDArray[np.float64]:
-    values = np.empty(len(items))
-    for span in _spans(0, len(items), _BATCH):
-        values[span] = kernel.diagonal(kernel.prepare(list(items[span]))).ravel()
-    return values
+class _SquaredDistance(Kernel):
+    """Not a true kernel, but `gram` then prepares each item once for all three terms."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel = kernel
+
+    def prepare(self, items: Sequence[Any]) -> tuple[Any, Floats]:
+        batch = self._kernel.prepare(items)
+        return batch, self._kernel.diagonal(batch)
+
+    def compare(self, rows: tuple[Any, Floats], columns: tuple[Any, Floats]) -> Floats:
+        return rows[1][:, None] + columns[1] - 2 * self._kernel.compare(rows[0], columns[0])
