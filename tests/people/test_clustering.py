@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fclusterdata
@@ -5,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from benchmarks.scale import generated_groups
 from vidannot.people import blocks
-from vidannot.people.clustering import Clusterer
+from vidannot.people.clustering import Clusterer, Group
 from vidannot.people.linkage import average_linkage
 from vidannot.people.screen_time import intersection, seconds, union
 from vidannot.settings import IdentifySettings
@@ -52,6 +54,12 @@ def test_blocks_find_the_same_people_as_the_full_matrix(block_size, jobs, monkey
     settings = IdentifySettings()
     people = Clusterer(settings.kernel, settings.threshold, 0.3, jobs, block_size).cluster(groups)
     assert {frozenset(key.track for key in person.tracks) for person in people} == partition(truth)
+
+
+def test_a_view_that_recurs_does_not_crowd_out_the_others():
+    groups, _ = generated_groups(20)
+    front, side = groups[0].faces[0], replace(groups[1].faces[0], quality=0.6)
+    assert Group.best_faces([(front, side)] * 10) == (front, side)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 
 BLOCK_SIZE = 160
 REPRESENTATIVES = 4
+REPEAT_COSINE = 0.9
 LENIENCY = 0.3
 """The share of two clusters' own spread that is forgiven in their distance. Faces in many poses
 lie far from everything, their own person included. 0 is average linkage, 1 centroid linkage."""
@@ -55,12 +56,18 @@ class Group:
 
     @staticmethod
     def best_faces(parts: Sequence[Sequence[Description]]) -> tuple[Description, ...]:
-        """The best, with a preference for drawing them from different parts."""
+        """The best, with a preference for different parts. A repeated view adds nothing."""
         ranked = [
             (0.2 * rank - face.quality, face) for part in parts for rank, face in enumerate(part)
         ]
         ranked.sort(key=lambda pair: pair[0])
-        return tuple(face for _, face in ranked[:REPRESENTATIVES])
+        chosen: list[Description] = []
+        for _, face in ranked:
+            if all(face.embedding @ other.embedding < REPEAT_COSINE for other in chosen):
+                chosen.append(face)
+            if len(chosen) == REPRESENTATIVES:
+                break
+        return tuple(chosen)
 
 
 @dataclass(frozen=True)
