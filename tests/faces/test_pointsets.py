@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from skimage import data
 
 from vidannot.faces import Features
+from vidannot.faces.description import Description
 from vidannot.faces.pointsets import describe_points
 from vidannot.kernels import MeanKernel, Normalised
 
@@ -53,3 +54,11 @@ def test_dense_sift_bins_a_slope_by_its_direction(slope, orientation):
     ramp = np.tensordot(slope, np.indices((100, 100)), 1).astype(np.uint8)
     middle = describe_points(ramp, "dense-sift").attributes[24].reshape(16, 8)
     assert_allclose(middle[:, orientation], 0.25, atol=1e-3)
+
+
+@every_kind
+def test_attributes_survive_packing(features):
+    points, nothing = describe_points(FACE, features), np.empty(0, np.float32)
+    unpacked = Description(points, nothing, nothing, 1).pack().unpack().pointset
+    assert_allclose(unpacked.attributes, points.attributes, atol=0.005)
+    assert likeness(points, unpacked) == pytest.approx(1, abs=1e-3)

@@ -1,6 +1,7 @@
 """What the kernels see of one face."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,7 @@ from vidannot.kernels import Pointset
 
 Vector = NDArray[np.float32]
 
-# Attributes lie between 0 and 1, and a byte each changes a kernel value by under 0.1%.
-_ATTRIBUTE_VALUES = (np.arange(256) / 255).astype(np.float16)
+SIFT_LENGTH = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +25,14 @@ class Description:
     """From 0, useless, to 1."""
 
     def pack(self) -> "PackedFace":
+        attributes = self.pointset.attributes
+        lowest = int(_byte_values(attributes.shape[1])[0])
         return PackedFace(
             self.quality,
             self.embedding.astype("<f2").tobytes(),
             self.appearance.astype("<f2").tobytes(),
             self.pointset.positions.astype("<f4").tobytes(),
-            np.round(self.pointset.attributes * 255).astype(np.uint8).tobytes(),
+            np.round((attributes - lowest) * (255 / (1 - lowest))).astype(np.uint8).tobytes(),
         )
 
 
@@ -45,13 +47,19 @@ class PackedFace(NamedTuple):
 
     def unpack(self) -> Description:
         places = np.frombuffer(self.positions, "<f4").reshape(-1, 2)
-        values = _ATTRIBUTE_VALUES.take(np.frombuffer(self.attributes, np.uint8))
+        codes = np.frombuffer(self.attributes, np.uint8).reshape(len(places), -1)
         return Description(
-            Pointset(places, values.reshape(len(places), -1)),
+            Pointset(places, _byte_values(codes.shape[1]).take(codes)),
             np.frombuffer(self.embedding, "<f2").astype(np.float32),
             np.frombuffer(self.appearance, "<f2").astype(np.float32),
             self.quality,
         )
+
+
+@cache
+def _byte_values(length: int) -> NDArray[np.float16]:
+    """What each byte of an attribute stands for. Only SIFT's values are never negative."""
+    return np.linspace(0 if length == SIFT_LENGTH else -1, 1, 256).astype(np.float16)
 
 
 def unit(vectors: NDArray[np.floating]) -> Vector:
