@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 BLOCK_SIZE = 160
 REPRESENTATIVES = 4
 REPEAT_COSINE = 0.9
+"""Embeddings this alike show one view, as from a camera set-up that recurs."""
 LENIENCY = 0.3
 """The share of two clusters' own spread that is forgiven in their distance. Faces in many poses
 lie far from everything, their own person included. 0 is average linkage, 1 centroid linkage."""
