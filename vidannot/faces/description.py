@@ -1,7 +1,6 @@
 """What the kernels see of one face."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,10 @@ from vidannot.kernels import Pointset
 
 Vector = NDArray[np.float32]
 
-SIFT_LENGTH = 128
+# SIFT's values lie between 0 and 1, and a byte each changes a kernel value by under 0.1%.
+# Gabor's 60 are signed, so they are kept as half floats.
+_SIFT_LENGTH = 128
+_SIFT_VALUES = (np.arange(256) / 255).astype(np.float16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,18 +28,21 @@ class Description:
 
     def pack(self) -> "PackedFace":
         attributes = self.pointset.attributes
-        lowest = int(_byte_values(attributes.shape[1])[0])
+        is_sift = attributes.shape[1] == _SIFT_LENGTH
+        stored = (
+            np.round(attributes * 255).astype(np.uint8) if is_sift else attributes.astype("<f2")
+        )
         return PackedFace(
             self.quality,
             self.embedding.astype("<f2").tobytes(),
             self.appearance.astype("<f2").tobytes(),
             self.pointset.positions.astype("<f4").tobytes(),
-            np.round((attributes - lowest) * (255 / (1 - lowest))).astype(np.uint8).tobytes(),
+            stored.tobytes(),
         )
 
 
 class PackedFace(NamedTuple):
-    """A description at a quarter of the size, as a scan holds it and the folder stores it."""
+    """A description at a fraction of the size, as a scan holds it and the folder stores it."""
 
     quality: float
     embedding: bytes
@@ -48,18 +53,15 @@ class PackedFace(NamedTuple):
     def unpack(self) -> Description:
         places = np.frombuffer(self.positions, "<f4").reshape(-1, 2)
         codes = np.frombuffer(self.attributes, np.uint8).reshape(len(places), -1)
+        attributes = (
+            _SIFT_VALUES.take(codes) if codes.shape[1] == _SIFT_LENGTH else codes.view("<f2")
+        )
         return Description(
-            Pointset(places, _byte_values(codes.shape[1]).take(codes)),
+            Pointset(places, attributes),
             np.frombuffer(self.embedding, "<f2").astype(np.float32),
             np.frombuffer(self.appearance, "<f2").astype(np.float32),
             self.quality,
         )
-
-
-@cache
-def _byte_values(length: int) -> NDArray[np.float16]:
-    """What each byte of an attribute stands for. Only SIFT's values are never negative."""
-    return np.linspace(0 if length == SIFT_LENGTH else -1, 1, 256).astype(np.float16)
 
 
 def unit(vectors: NDArray[np.floating]) -> Vector:
