@@ -3,8 +3,8 @@ import socket
 import pytest
 
 from tests.sources.fake_archive import FakeArchive
-from vidannot.sources import session
-from vidannot.sources.remote import DownloadSettings
+from vidannot.web import session
+from vidannot.web.settings import DownloadSettings
 
 
 @pytest.fixture

@@ -27,6 +27,8 @@ class Reply:
     """Hang up after this many bytes of the body."""
     stall: float = 0
     """Seconds of silence before hanging up."""
+    delay: float = 0
+    """Seconds of silence before answering."""
 
 
 @dataclass
@@ -42,8 +44,8 @@ def json_reply(value):
 
 
 class FakeArchive:
-    def __init__(self, page_size=100):
-        self.page_size = page_size
+    def __init__(self, page_size=100, tls=None):
+        self.page_size, self._tls = page_size, tls
         self.items = {}
         """The metadata service's replies, by identifier."""
         self.files = {}
@@ -55,7 +57,9 @@ class FakeArchive:
     def __enter__(self):
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.archive = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"http{'s' if self._tls else ''}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
@@ -157,6 +161,7 @@ class _Handler(BaseHTTPRequestHandler):
         archive, parts = self.server.archive, urlsplit(self.path)
         query = {key: values[0] for key, values in parse_qs(parts.query).items()}
         reply = archive.answer(Request(unquote(parts.path), query, self.headers, time.time()))
+        archive._closing.wait(reply.delay)
         with suppress(ConnectionError):
             self.send_response(reply.status)
             for name, value in ({"Content-Length": len(reply.body)} | reply.headers).items():

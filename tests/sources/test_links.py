@@ -13,8 +13,8 @@ import pytest
 from tests.sources.fake_archive import Reply
 from tests.sources.listing import cause, changed, video
 from vidannot.errors import InputError
-from vidannot.sources import session
 from vidannot.sources.links import discard, fetch, list_link
+from vidannot.web import session
 
 DATA = random.Random(0).randbytes(200_000)
 UNSIZED = {"Content-Length": None}
@@ -30,7 +30,7 @@ def ranges(server, prefix="/storage"):
 
 
 def abort(done, total):
-    raise BrokenPipeError("stop")  # An OSError, which yt-dlp would take for its own.
+    raise BrokenPipeError("stop")  # An OSError, which must not pass for a full disk.
 
 
 def in_child(remote, settings, code):
@@ -150,7 +150,7 @@ def test_progress_can_abort_a_transfer_which_then_resumes(server, settings, remo
     with pytest.raises(BrokenPipeError, match="stop"):
         fetch(remote, settings, abort)
     assert fetch(remote, settings).path.read_bytes() == DATA
-    assert ranges(server)[1] == "bytes=1024-"
+    assert 0 < int(ranges(server)[1].removeprefix("bytes=").removesuffix("-")) < len(DATA)
 
 
 def test_progress_can_abort_a_wait(server, settings, remote):
@@ -174,7 +174,7 @@ def test_a_killed_download_is_finished_by_the_next(server, settings, remote, fat
 def test_a_full_disk_says_so_and_the_next_run_resumes(server, settings, remote):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))"
     result = in_child(remote, settings, f"{limit}; fetch(remote, settings)")
-    assert "InputError: the download cannot be saved: File too large" in result.stderr
+    assert "the download cannot be saved: File too large" in result.stderr
     assert fetch(remote, settings).path.read_bytes() == DATA
     assert ranges(server) == [None, "bytes=50000-"]
 

@@ -10,9 +10,9 @@ from tests.sources.fake_archive import Reply
 from tests.sources.listing import cause, remembered, video
 from vidannot.errors import InputError
 from vidannot.results import Origin
-from vidannot.sources import client
-from vidannot.sources.client import youtube_extractors
+from vidannot.sources import ytdlp
 from vidannot.sources.links import fetch, list_link
+from vidannot.sources.ytdlp import youtube_extractors
 
 SITE = "https://www.youtube.com"
 A, B, C = (letter * 11 for letter in "abc")
@@ -45,7 +45,7 @@ def publish(server, monkeypatch):
                 return self.playlist_result(e for page in pages for e in page["entries"])
             return info
 
-    monkeypatch.setattr(client, "youtube_extractors", lambda: [StandInIE])
+    monkeypatch.setattr(ytdlp, "youtube_extractors", lambda: [StandInIE])
     return lambda name, **info: server.add_file(f"{name}.json", json.dumps(info).encode())
 
 

@@ -9,16 +9,15 @@ from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
 from vidannot.errors import InputError
 from vidannot.results import Failure, Origin
 from vidannot.sources.cache import Slot
-from vidannot.sources.remote import DownloadSettings, Known, Remote, one_line, without_login
+from vidannot.sources.remote import Known, Remote, without_login
 from vidannot.sources.renditions import File, best_rendition, group_films, text
-from vidannot.sources.session import Session
+from vidannot.web.faults import SIGN_IN, one_line
+from vidannot.web.session import Session
+from vidannot.web.settings import DownloadSettings
 
 PAGE_SIZE = 1000
 
-_RESTRICTED = (
-    "restricted: archive.org does not offer it for download. "
-    "If your account has access, set downloads.cookies to your browser's cookies.txt"
-)
+_RESTRICTED = f"restricted: archive.org does not offer it for download. {SIGN_IN}"
 
 Query = Mapping[str, list[str]]
 Item = Mapping[str, Any]

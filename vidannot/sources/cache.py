@@ -17,19 +17,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from vidannot.errors import InputError, UsageError
+from vidannot.errors import UsageError
 from vidannot.files import write_file
 from vidannot.results import Origin
-from vidannot.sources.remote import Download, DownloadSettings, Remote
+from vidannot.sources.remote import Download, Remote
 from vidannot.sources.renditions import video_suffix
 from vidannot.values import Value
-
-
-class Damaged(InputError):
-    """The bytes that arrived are not the ones that the server announced."""
-
-    def __str__(self) -> str:
-        return f"the download is damaged: {self.args[0]}. Try again later"
+from vidannot.web.faults import Damaged, writing
+from vidannot.web.settings import DownloadSettings
 
 
 class _Record(Value):
@@ -110,23 +105,6 @@ def discard(download: Download) -> None:
     """Delete a download from the cache."""
     download.path.unlink(missing_ok=True)
     download.path.with_name(f"{download.path.stem.rpartition('-')[2]}.json").unlink(missing_ok=True)
-
-
-def unwritable(error: OSError) -> InputError:
-    return InputError(
-        f"the download cannot be saved: {error.strerror}. "
-        "Make room or set downloads.folder, then run again"
-    )
-
-
-@contextmanager
-def writing() -> Iterator[None]:
-    try:
-        yield
-    except TimeoutError:  # A busy lock is an OSError too.
-        raise
-    except OSError as error:
-        raise unwritable(error) from error
 
 
 def _fault(path: Path, remote: Remote) -> str | None:

@@ -1,15 +1,16 @@
 """Links that lead straight to a video file."""
 
 import re
-from email.message import Message
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urldefrag, urlsplit
 
 from vidannot.errors import InputError
 from vidannot.results import Origin
-from vidannot.sources.cache import Damaged, Slot, digest
-from vidannot.sources.remote import Known, Remote, one_line, public_link, without_login
-from vidannot.sources.session import Session
+from vidannot.sources.cache import Slot, digest
+from vidannot.sources.remote import Known, Remote, public_link, without_login
+from vidannot.web.faults import Damaged, one_line
+from vidannot.web.session import Session
 
 
 def describe(link: str, session: Session, known: Known) -> Remote:
@@ -47,12 +48,11 @@ def describe(link: str, session: Session, known: Known) -> Remote:
     )
 
 
-def _peek(url: str, session: Session) -> Message:
+def _peek(url: str, session: Session) -> Mapping[str, str]:
     # Not HEAD, which many servers and most signed links refuse.
     headers = {"Range": "bytes=0-0", "Accept-Encoding": "identity"}
-    with session.client.get(url, headers) as response:
-        reply: Message = response.headers
-    return reply
+    with session.client.get(url, headers) as reply:
+        return reply.headers
 
 
 def relist(remote: Remote, session: Session) -> Remote:

@@ -1,7 +1,6 @@
 """Links of every kind: list the videos behind one, then fetch each into the cache."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import islice
 from types import MappingProxyType
 from urllib.parse import urlsplit
@@ -9,16 +8,11 @@ from urllib.parse import urlsplit
 from vidannot.errors import InputError
 from vidannot.results import Failure
 from vidannot.sources import archive, direct, youtube
-from vidannot.sources.cache import Damaged, Slot, discard
-from vidannot.sources.remote import (
-    Download,
-    DownloadSettings,
-    Known,
-    Progress,
-    Remote,
-    public_link,
-)
-from vidannot.sources.session import Session
+from vidannot.sources.cache import Slot, discard
+from vidannot.sources.remote import Download, Known, Remote, public_link
+from vidannot.web.faults import Damaged
+from vidannot.web.session import Progress, Session
+from vidannot.web.settings import DownloadSettings
 
 __all__ = ["discard", "fetch", "list_link"]
 
@@ -36,7 +30,7 @@ def list_link(
     Failures count towards `limit`, so that it bounds the requests too. Videos in `known` cost
     no request.
     """
-    with closing(Session(settings)) as session:
+    with Session(settings) as session:
         yield from islice(_list(link.strip(), session, known, limit), limit)
 
 
@@ -74,7 +68,7 @@ def fetch(remote: Remote, settings: DownloadSettings, progress: Progress | None 
     if cached := slot.find():
         return cached
     site = _SITES[remote.site]
-    with closing(Session(settings, progress)) as session, slot.locked(session.pause):
+    with Session(settings, progress) as session, slot.locked(session.pause):
         if cached := slot.find():
             return cached
         try:

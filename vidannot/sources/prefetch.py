@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 from vidannot.progress import bar
 from vidannot.sources.links import fetch
-from vidannot.sources.remote import Download, DownloadSettings, Remote
+from vidannot.sources.remote import Download, Remote
+from vidannot.web.settings import DownloadSettings
 
 
 @contextmanager

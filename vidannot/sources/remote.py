@@ -1,7 +1,7 @@
 """Videos that live on a server: what is known of them, and how they are to be downloaded."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -9,30 +9,6 @@ from pydantic import Field
 
 from vidannot.results import Origin
 from vidannot.values import Value
-
-Progress = Callable[[int, int | None], None]
-"""Receives the bytes held so far, and the total if it is known."""
-
-
-class DownloadSettings(Value):
-    """How links are downloaded."""
-
-    folder: Path | None = None
-    """The cache of downloaded media. By default it is inside the output folder."""
-    keep: bool = True
-    """Whether media stays in the cache once it has been scanned."""
-    ahead: int = Field(default=2, ge=0)
-    """How many videos may be downloaded ahead of the scan."""
-    retries: int = Field(default=5, ge=0)
-    """Further tries after a broken connection or a busy server."""
-    retry_wait: float = Field(default=1, ge=0)
-    """Seconds before the first retry. The wait doubles each time, up to a minute."""
-    timeout: float = Field(default=30, gt=0)
-    """Seconds of silence after which a connection counts as broken."""
-    cookies: Path | None = None
-    """A cookies.txt file from your browser, for videos that need a sign-in. It is only read."""
-    archive_url: str = Field(default="https://archive.org", pattern=r"^https?://[^\s@?#]+$")
-    """The address of archive.org, or of a mirror of it."""
 
 
 class Remote(Value):
@@ -85,8 +61,3 @@ def public_link(link: str) -> str:
     """The link without its login, and with the values of secret-looking parameters masked."""
     secret = r"(?i)([?&][^=&]*(?:auth|credential|key|pass|secret|sig|token)[^=&]*=)[^&#]*"
     return re.sub(secret, r"\1***", without_login(link))
-
-
-def one_line(text: str) -> str:
-    """A server's words, without line breaks or terminal control codes."""
-    return " ".join(re.sub(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())

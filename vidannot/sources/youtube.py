@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs, urlsplit
 
-from vidannot.errors import InputError
+from vidannot.errors import InputError, UsageError, needs_extra
 from vidannot.results import Failure, Origin
 from vidannot.sources.cache import Slot
-from vidannot.sources.remote import Known, Remote, one_line
-from vidannot.sources.session import Session
+from vidannot.sources.remote import Known, Remote
+from vidannot.web.faults import one_line
+from vidannot.web.session import Session
+
+if TYPE_CHECKING:
+    from vidannot.sources.ytdlp import YouTube
 
 Info = Mapping[str, Any]
 """What yt-dlp knows of a video or a playlist."""
 
-HOME = "https://www.youtube.com"
 DEEPEST = 4
 """Redirects and nested lists to follow: a channel, its tab, a playlist there, and one spare."""
 
@@ -43,7 +46,7 @@ def _video_id(link: str) -> str | None:
 
 
 def _watch_link(video_id: str) -> str:
-    return f"{HOME}/watch?v={video_id}"
+    return f"https://www.youtube.com/watch?v={video_id}"
 
 
 def list_videos(
@@ -51,29 +54,36 @@ def list_videos(
 ) -> Iterator[Remote | Failure]:
     video_id = _video_id(link)
     if video_id is None:
-        yield from _playlist(link, session, known, limit)
+        yield from _playlist(link, _connect(session), known, limit)
     elif earlier := known.get(f"youtube:{video_id}"):
         yield earlier[0]
     else:
-        yield _describe(video_id, _resolve(video_id, session))
+        yield _describe(video_id, _resolve(video_id, _connect(session)))
+
+
+def _connect(session: Session) -> "YouTube":
+    try:
+        with needs_extra("youtube", "A YouTube link"):
+            from vidannot.sources.ytdlp import YouTube
+    except UsageError as error:  # The other inputs go on.
+        raise InputError(str(error)) from error
+    return YouTube(session)
 
 
 def _playlist(
-    link: str, session: Session, known: Known, limit: int | None
+    link: str, youtube: "YouTube", known: Known, limit: int | None
 ) -> Iterator[Remote | Failure]:
     entries: dict[str, Info] = {}
 
     def collect() -> None:
-        for video_id, entry in _walk({"_type": "url", "url": link}, session, DEEPEST):
+        for video_id, entry in _walk({"_type": "url", "url": link}, youtube, DEEPEST):
             entries[video_id] = entry
             if len(entries) == limit:
                 return
 
-    # Otherwise yt-dlp ends a long list early with only a warning.
-    session.client.params["extractor_args"] = {"youtube": {"raise_incomplete_data": ["true"]}}
     fault = None
     try:
-        session.retrying(HOME, collect)
+        youtube.retrying(collect)
     except InputError as error:
         fault = error
     for video_id, entry in entries.items():
@@ -87,29 +97,29 @@ def _playlist(
         raise fault or InputError("YouTube lists no videos there. Check the link")
 
 
-def _walk(info: Info, session: Session, depth: int) -> Iterator[tuple[str, Info]]:
+def _walk(info: Info, youtube: "YouTube", depth: int) -> Iterator[tuple[str, Info]]:
     """The videos in a list and its nested lists. Pages are only loaded as they are reached."""
     if "entries" in info:
         for entry in filter(None, info["entries"]):
-            yield from _walk(entry, session, depth)
+            yield from _walk(entry, youtube, depth)
     elif owns(link := info.get("url") or info.get("webpage_url") or ""):
         if video_id := _video_id(link):
             yield video_id, info
         elif depth:
-            yield from _walk(session.client.read_youtube(link), session, depth - 1)
+            yield from _walk(youtube.read(link), youtube, depth - 1)
 
 
-def _resolve(video_id: str, session: Session) -> Info:
+def _resolve(video_id: str, youtube: "YouTube") -> Info:
     """A video's facts, joined to those of the rendition to download."""
 
     def resolve() -> Info:
-        info = session.client.read_youtube(_watch_link(video_id))
+        info = youtube.read(_watch_link(video_id))
         if info.get("live_status") in _LIVE:
             raise InputError(_LIVE[info["live_status"]])
-        chosen: Info = session.client.process_ie_result(info, download=False)
+        chosen: Info = youtube.process_ie_result(info, download=False)
         return chosen
 
-    return session.retrying(HOME, resolve)
+    return youtube.retrying(resolve)
 
 
 def _describe(video_id: str, info: Info) -> Remote:
@@ -136,16 +146,17 @@ def _describe(video_id: str, info: Info) -> Remote:
 
 def download(remote: Remote, session: Session, slot: Slot) -> tuple[Path, Remote]:
     video_id = remote.key.removeprefix("youtube:")
-    info = _resolve(video_id, session)  # Afresh, since YouTube's file links expire.
+    youtube = _connect(session)
+    info = _resolve(video_id, youtube)  # Afresh, since YouTube's file links expire.
 
     def save() -> Path:
         if info["protocol"] not in ("http", "https"):
             slot.clear()  # Resuming in fragments can repeat one, after a kill.
         path = slot.staged(info["format_id"], info.get("filesize"))
-        session.client.dl(str(path), info)
+        youtube.dl(str(path), info)
         return path
 
-    path = session.retrying(HOME, save)
+    path = youtube.retrying(save)
     # The listed size may be an estimate. yt-dlp has checked the length that the server sent.
     learned = {"size": None, "file": f"{video_id}.{info['ext']}"}
     return path, _describe(video_id, info).model_copy(update=learned)

@@ -1,0 +1,1 @@
+"""Patient downloads over HTTP, for the models and for links."""
