@@ -89,7 +89,7 @@ def test_a_failed_export_removes_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "package", "module"),
-    [("otio", "opentimelineio", "otio"), ("eaf", "pympi", "eaf"), ("xmp", "lxml", "regions")],
+    [("eaf", "pympi", "eaf"), ("xmp", "lxml", "regions")],
 )
 def test_a_missing_extra_gives_the_install_line(monkeypatch, name, package, module):
     monkeypatch.setitem(sys.modules, package, None)
@@ -99,11 +99,11 @@ def test_a_missing_extra_gives_the_install_line(monkeypatch, name, package, modu
         check_available(["csv", name])
 
 
-def test_csv_vtt_and_edl_need_no_extra():
+def test_tables_subtitles_and_timelines_need_no_extra():
     script = """
 import sys
-sys.modules.update(opentimelineio=None, pympi=None, lxml=None)
+sys.modules.update(pympi=None, lxml=None)
 from vidannot.exports import check_available
-check_available(["csv", "vtt", "edl"])
+check_available(["csv", "vtt", "edl", "otio"])
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

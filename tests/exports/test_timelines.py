@@ -1,4 +1,4 @@
-"""One contract for both timeline formats. EDL is read by pycmx, and OTIO as plain JSON."""
+"""One contract for both timeline formats. They are read by pycmx and OpenTimelineIO."""
 
 import json
 import random
@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import pycmx
 import pytest
-from opentimelineio import opentime
 
 from tests.exports import samples
 from tests.exports.samples import ADA, BOB, UNNAMED, collection, person, track, video
 from vidannot.exports import export
+
+otio = pytest.importorskip("opentimelineio")
 
 FILM, NTSC, NTSC_DOUBLE = "24000/1001", "30000/1001", "60000/1001"
 
@@ -35,7 +36,7 @@ def edits(path):
 
 def read_edl(path, rate):
     def frame(timecode):
-        return round(opentime.from_timecode(timecode, rate).value)
+        return round(otio.opentime.from_timecode(timecode, rate).value)
 
     events = list(edl(path).events)
     assert all(a.record_out == b.record_in for a, b in pairwise(edits(path)))
@@ -49,15 +50,17 @@ def read_edl(path, rate):
 
 
 def otio_tracks(path):
-    return [item["children"] for item in json.loads(path.read_bytes())["tracks"]["children"]]
+    """As the library writes them again, which shows what it understood."""
+    again = otio.core.serialize_json_to_string(otio.core.deserialize_json_from_file(str(path)))
+    return [item["children"] for item in json.loads(again)["tracks"]["children"]]
 
 
 def read_otio(path, rate):
-    for clip in otio_tracks(path)[0]:
-        start, length = clip["source_range"]["start_time"], clip["source_range"]["duration"]
-        assert start["rate"] == length["rate"] == rate
-        markers = [(m["marked_range"]["start_time"]["value"], m["name"]) for m in clip["markers"]]
-        yield Clip(clip["name"], start["value"], start["value"] + length["value"], markers)
+    for clip in otio.core.deserialize_json_from_file(str(path)).video_tracks()[0]:
+        start, end = clip.source_range.start_time, clip.source_range.end_time_exclusive()
+        assert start.rate == end.rate == rate
+        markers = [(marker.marked_range.start_time.value, marker.name) for marker in clip.markers]
+        yield Clip(clip.name, start.value, end.value, markers)
 
 
 @pytest.fixture(params=["edl", "otio"])
@@ -167,7 +170,7 @@ def test_a_person_gets_their_shots_from_every_video(clips):
 def test_mixed_rates_share_an_otio_file_but_not_an_edl(tmp_path):
     pal = video([0, 25], [[ADA]], has_audio=False)
     ntsc = video([0, 30], [[ADA]], id="other", rate=NTSC, timecode="01:00:00;00")
-    otio, *lists = export(collection(tmp_path, pal, ntsc), ["otio", "edl"], person="p1")
+    timeline, *lists = export(collection(tmp_path, pal, ntsc), ["otio", "edl"], person="p1")
 
     assert {
         path.name: [(e.record_out, e.channels.audio) for e in edits(path)] for path in lists
@@ -175,7 +178,7 @@ def test_mixed_rates_share_an_otio_file_but_not_an_edl(tmp_path):
         "p1-Ada-25fps.edl": [("00:00:01:00", False)],
         "p1-Ada-29.97fps-drop.edl": [("00:00:01;00", True)],
     }
-    pictures, sounds = otio_tracks(otio)
+    pictures, sounds = otio_tracks(timeline)
     assert [clip["source_range"]["duration"]["rate"] for clip in pictures] == [25, 30000 / 1001]
     assert [item["OTIO_SCHEMA"] for item in sounds] == ["Gap.1", "Clip.2"]
     assert [item["source_range"] for item in sounds] == [clip["source_range"] for clip in pictures]

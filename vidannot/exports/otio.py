@@ -1,9 +1,15 @@
-"""OpenTimelineIO timelines: a clip for each shot, with its people as markers."""
+"""OpenTimelineIO timelines: a clip for each shot, with its people as markers.
 
-from opentimelineio import core, opentime, schema
+The format is plain JSON. It is written here because the library has no wheels for new Pythons.
+"""
+
+import json
+from typing import Any
 
 from vidannot.exports.timeline import Clip, Media, Timeline, person_timelines, video_timeline
 from vidannot.results import Collection, VideoAnnotations
+
+Node = dict[str, Any]
 
 
 def video_file(collection: Collection, video: VideoAnnotations) -> str:
@@ -16,39 +22,58 @@ def person_files(collection: Collection, person: str) -> dict[str, str]:
 
 
 def _render(timeline: Timeline) -> str:
-    pictures, sounds = [], []
-    references = {media: _reference(media) for media in {clip.media for clip in timeline.clips}}
-    for clip in timeline.clips:
-        span = _range(clip.media, clip.start, clip.end)
-        # Resolve looks for media by the clip's name, so that is the file's name.
-        source = clip.media.name, references[clip.media], span
-        pictures.append(schema.Clip(*source, markers=_markers(clip)))
-        sounds.append(schema.Clip(*source) if clip.media.has_audio else schema.Gap("", span))
-
-    tracks = [schema.Track("Shots", pictures, kind=schema.TrackKind.Video)]
-    if any(media.has_audio for media in references):
-        tracks.append(schema.Track("Sound", sounds, kind=schema.TrackKind.Audio))
-    result = schema.Timeline(timeline.title, tracks)
-    if timeline.clips:
-        rate = float(timeline.clips[0].media.timebase.rate)
-        result.global_start_time = opentime.RationalTime(timeline.start, rate)
-    return str(core.serialize_json_to_string(result, indent=0))
+    clips = timeline.clips
+    pictures = [_clip(clip) | {"markers": _markers(clip)} for clip in clips]
+    tracks = [_item("Track.1", "Shots", children=pictures, kind="Video")]
+    if any(clip.media.has_audio for clip in clips):
+        sounds = [_clip(clip) if clip.media.has_audio else _gap(clip) for clip in clips]
+        tracks.append(_item("Track.1", "Sound", children=sounds, kind="Audio"))
+    start = _time(clips[0].media, timeline.start) if clips else None
+    stack = _item("Stack.1", "tracks", children=tracks)
+    return json.dumps(_node("Timeline.1", timeline.title, global_start_time=start, tracks=stack))
 
 
-def _reference(media: Media) -> core.MediaReference:
-    available = _range(media, media.start, media.end)
+def _clip(clip: Clip) -> Node:
+    media = clip.media
+    extent = {"available_range": _range(media, media.start, media.end)}
     if media.path is None:
-        return schema.MissingReference(media.name, available)
-    return schema.ExternalReference(media.path.as_uri(), available)
+        reference = _node("MissingReference.1", media.name, **extent)
+    else:
+        reference = _node("ExternalReference.1", "", **extent, target_url=media.path.as_uri())
+    return _item(
+        "Clip.2",
+        media.name,  # Resolve looks for media by the clip's name.
+        _range(media, clip.start, clip.end),
+        media_references={"DEFAULT_MEDIA": reference},
+        active_media_reference_key="DEFAULT_MEDIA",
+    )
 
 
-def _markers(clip: Clip) -> list[schema.Marker]:
+def _gap(clip: Clip) -> Node:
+    return _item("Gap.1", "", _range(clip.media, clip.start, clip.end))
+
+
+def _markers(clip: Clip) -> list[Node]:
     # Kdenlive shows a marker's comment instead of its name.
     return [
-        schema.Marker(name, _range(clip.media, start, end), colour, comment=name)
-        for name, colour, start, end in clip.markers
+        _node("Marker.2", name, color=colour, marked_range=_range(clip.media, *span), comment=name)
+        for name, colour, *span in clip.markers
     ]
 
 
-def _range(media: Media, start: int, end: int) -> opentime.TimeRange:
-    return opentime.TimeRange(start, end - start, float(media.timebase.rate))
+def _item(schema: str, name: str, span: Node | None = None, **fields: Any) -> Node:
+    return _node(schema, name, source_range=span, effects=[], markers=[], enabled=True, **fields)
+
+
+def _node(schema: str, name: str, **fields: Any) -> Node:
+    return {"OTIO_SCHEMA": schema, "metadata": {}, "name": name, **fields}
+
+
+def _range(media: Media, start: int, end: int) -> Node:
+    times = {"duration": _time(media, end - start), "start_time": _time(media, start)}
+    return {"OTIO_SCHEMA": "TimeRange.1", **times}
+
+
+def _time(media: Media, frames: int) -> Node:
+    rate = float(media.timebase.rate)
+    return {"OTIO_SCHEMA": "RationalTime.1", "rate": rate, "value": float(frames)}
