@@ -59,7 +59,7 @@ class IdentifySettings(Overridable):
     """The largest kernel distance at which faces from different files are one person."""
     video_kernel: KernelSpec = _sum((0.8, _EMBEDDING), (0.1, _ALIGNED_POINTS), (0.1, _APPEARANCE))
     """Compares faces within one video, where hair and clothes stay the same."""
-    video_threshold: float = Field(default=1.04, gt=0)
+    video_threshold: float = Field(default=1.07, gt=0)
     """The largest distance under `video_kernel` at which tracks are one person."""
     min_quality: float = Field(default=0.3, ge=0, le=1)
     """A poorer face can join a person but cannot start one."""
