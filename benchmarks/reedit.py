@@ -232,7 +232,7 @@ def write_video(path: Path, frames: Iterator, rate: Fraction, crf: int) -> None:
     first = next(frames)
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", rate, {"crf": str(crf), "preset": "ultrafast"})
-        stream.height, stream.width = first.shape[1:]
+        stream.codec_context.height, stream.codec_context.width = first.shape[1:]
         for planes in chain([first], frames):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv444p")))
         container.mux(stream.encode())

@@ -61,8 +61,8 @@ def dissolve(first, second, frames):
 def encode(path, frames, rate=RATE, codec="libx264", pixel_format="yuv420p", options=None):
     with av.open(str(Path(path).absolute()), "w") as container:
         stream = container.add_stream(codec, Fraction(rate), options or {})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pixel_format
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pixel_format
         for pixels in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="bgr24")))
         container.mux(stream.encode())

@@ -9,7 +9,8 @@ import pytest
 
 import vidannot
 from examples.make_demo import view
-from vidannot.faces.models import SFACE, YUNET, cache_folder
+from vidannot.faces.model_files import SFACE, YUNET
+from vidannot.faces.models import cache_folder
 
 DEMO = Path(__file__).parent.parent / "examples" / "demo.mp4"
 # Kept in the environment, because parallel test workers start after the settings below.
@@ -84,3 +85,9 @@ def hybrid_original(tmp_path_factory, models, album):
 def out(hybrid_original, hybrid, tmp_path):
     """Like `demo_output`, with `hybrid`. Collins and Hopper are p1 and p2, left to right."""
     return Path(shutil.copytree(hybrid_original, tmp_path / "out", symlinks=True))
+
+
+@pytest.fixture
+def own_album(album, tmp_path):
+    """A copy of `album` that a test may change."""
+    return Path(shutil.copytree(album, tmp_path / "album"))

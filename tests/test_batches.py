@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import shutil
 import signal
 import socket
@@ -24,6 +23,7 @@ from vidannot.intake.worker import Job
 from vidannot.settings import ScanSettings
 from vidannot.store.database import open_store
 
+resource = pytest.importorskip("resource", reason="these tests use POSIX signals and limits")
 pytestmark = pytest.mark.usefixtures("hybrid")
 
 

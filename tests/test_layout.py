@@ -23,6 +23,6 @@ def test_imports_run_down_the_table_in_the_docs():
         for path in (ROOT / "vidannot").rglob("*.py")
         if not (part := path.relative_to(ROOT).parts[1].removesuffix(".py")).startswith("_")
         for imported in imported_parts(path)
-        if order.index(imported) < order.index(part)
+        if imported != "__version__" and order.index(imported) < order.index(part)
     ]
     assert upward == []

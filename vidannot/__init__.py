@@ -6,9 +6,12 @@ Names load on first use, so that `vidannot --help` need not wait for NumPy.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+__version__ = "0.2.0"
+
 if TYPE_CHECKING:
     from vidannot.config import Config as Config
     from vidannot.errors import VidannotError as VidannotError
+    from vidannot.faces.models import fetch_models as fetch_models
     from vidannot.library import correct as correct
     from vidannot.library import export as export
     from vidannot.library import find as find
@@ -22,6 +25,7 @@ else:
         "Config": "config",
         "VidannotError": "errors",
         "annotate": "pipeline",
+        "fetch_models": "faces.models",
         **dict.fromkeys(["correct", "export", "find", "load", "remove"], "library"),
     }
     __all__ = list(_MODULE_OF)

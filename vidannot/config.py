@@ -10,8 +10,8 @@ from vidannot.exports import Format
 from vidannot.results import Method
 from vidannot.settings import IdentifySettings, ScanSettings
 from vidannot.sources.local import is_link, typed_path
-from vidannot.sources.remote import DownloadSettings
 from vidannot.values import Value
+from vidannot.web.settings import DownloadSettings
 from vidannot.yaml_file import read_yaml
 
 

@@ -20,6 +20,10 @@ class ModelError(VidannotError):
     """The face models cannot be had."""
 
 
+class InstallError(VidannotError):
+    """A library that vidannot needs is broken. The message says how to mend it."""
+
+
 class StoreError(VidannotError):
     """The output folder is busy, unwritable or from a newer release."""
 

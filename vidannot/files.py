@@ -1,6 +1,8 @@
 """Writing files so that a reader, or the run after a crash, never sees half of one."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -21,7 +23,17 @@ def write_file(path: Path, content: bytes | str, *, durable: bool = False) -> No
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     except OSError as error:
         partial.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while a browser, an indexer or a virus scanner is reading either file."""
+    for pause in (0.01, 0.05, 0.2, 0.8):
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(pause)
+    partial.replace(path)

@@ -3,9 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from vidannot.config import Config
 from vidannot.errors import InputError, UsageError
 from vidannot.exports import TIMELINES, Format, check_available
 from vidannot.exports import export as export_files
+from vidannot.intake.pool import Pool
+from vidannot.intake.worker import Job
+from vidannot.kernels.threads import one_blas_thread
 from vidannot.people import history, search
 from vidannot.people.assignment import assign
 from vidannot.people.clustering import Group
@@ -35,7 +39,8 @@ class Library:
         self.contents = Contents(store)
         check_available(name for name, _ in self.contents.preferences.exports)
         self.ids = Ids(self.contents, self.corrections.ids)
-        self._clusters = identify(self.contents, self.ids, jobs)
+        with one_blas_thread():
+            self._clusters = identify(self.contents, self.ids, jobs)
         self.assignment = assign(self.contents, self._clusters, self.corrections, self.ids)
 
     def correct(self, edit: Edit) -> None:
@@ -167,13 +172,13 @@ def _input(catalogue: Catalogue, typed: str) -> Input:
 
 
 def _face_in(photo: Path, contents: Contents) -> Group:
-    from vidannot.faces.finder import FaceFinder
-    from vidannot.scan.photo import scan_photo
-
     settings, models = contents.preferences.settings.scan, contents.preferences.models
-    finder = FaceFinder(settings.detector, contents.store.recall_path(models) if models else None)
+    config = Config(models=contents.store.recall_path(models) if models else None)
+    with Pool(config, show=False) as pool:
+        [outcome] = pool.run([Job(photo.absolute(), True, settings, (0, None), 1)])
     try:
-        result = scan_photo(photo, settings, finder)
+        if isinstance(result := outcome.result, str):
+            raise InputError(result)
         [face] = result.faces[subject(result.scan)]
         return Group((), (face.unpack(),), frozenset())
     except InputError as error:

@@ -107,7 +107,7 @@ def _scan(store: Store, config: Config, progress: bool) -> tuple[list[InputStatu
     check_available(name for name, _ in exports)
     exports = exports + [(name, None) for name in config.exports if name not in ALWAYS_EXPORTED]
     config = _with_folder_defaults(config, store, before)
-    settings, fallback = choose_settings(config, before)
+    settings, fallback = choose_settings(config, before, progress)
     expander = Expander(settings.scan, config.downloads, _known_links(store))
     requests, unlisted = expander.expand(config.inputs)
     intake = Intake(store, Batch(store, config, show=progress), settings)

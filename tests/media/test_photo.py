@@ -2,6 +2,7 @@ import struct
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -31,12 +32,17 @@ STORED_AS = {
         ("PNG", "RGBA"),
         ("WEBP", "RGB"),
         ("HEIF", "RGB"),
+        ("AVIF", "RGB"),
+        ("BMP", "RGB"),
         ("TIFF", "CMYK"),
         ("GIF", "RGB"),
     ],
 )
 def test_colour_formats_under_a_wrong_extension(tmp_path, kind, mode):
-    IMAGE.convert(mode).save(tmp_path / "a.BMP", kind)
+    if kind == "HEIF":
+        pillow_heif.from_pillow(IMAGE).save(tmp_path / "a.BMP")
+    else:
+        IMAGE.convert(mode).save(tmp_path / "a.BMP", kind)
     assert np.abs(read_photo(tmp_path / "a.BMP").pixels.astype(int) - PIXELS).mean() < 6
 
 

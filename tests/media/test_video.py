@@ -35,8 +35,8 @@ def write(
 ):
     with av.open(str(path), "w", **options) as container:
         stream = container.add_stream(codec, 25)
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = pixel_format
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
+        stream.codec_context.pix_fmt = pixel_format
         if prepare:
             prepare(container, stream)
         for image, stamp in zip(images, stamps or range(len(images)), strict=True):
@@ -230,6 +230,18 @@ def test_a_disguised_playlist_opens_nothing(tmp_path, playlist):
     (tmp_path / "fake.mp4").write_text(playlist)
     with pytest.raises(InputError, match="not a video"):
         read(tmp_path / "fake.mp4")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "a.mp4"])
+def test_tags_that_are_not_utf8_are_no_obstacle(tmp_path, name):
+    def tag(container, stream):
+        container.metadata |= {"title": "caf?!", "timecode": "caf?!"}
+
+    path = write(tmp_path / name, [UPRIGHT] * 3, prepare=tag)
+    path.write_bytes(path.read_bytes().replace(b"caf?!", "café!".encode("latin-1")))
+    frames, info, _ = read(path)
+    assert (len(frames), info.timecode) == (3, None)
 
 
 def test_sound_alone_is_refused(tmp_path):

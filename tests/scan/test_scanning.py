@@ -12,6 +12,7 @@ import vidannot
 from examples.make_demo import dissolve, encode, view
 from tests.clips import cast, cli, clip, frames_of
 from vidannot.faces.finder import FaceFinder
+from vidannot.faces.runtimes import opencv
 from vidannot.faces.tracking import STEADY_LOOK, Tracker
 from vidannot.media.video import Video
 from vidannot.scan import sampling
@@ -47,7 +48,7 @@ def test_the_papers_method_finds_the_faces(tmp_path):
 
 def test_a_scan_holds_few_bytes_a_face_since_a_long_video_has_thousands(tmp_path):
     path = clip(tmp_path / "a.mp4", "collins", "rocket", "collins")
-    result = scan_video(path, METHODS["classic"].scan, lambda: FaceFinder("cascades", None))
+    result = scan_video(path, METHODS["classic"].scan, lambda: FaceFinder("cascades", None, opencv))
     faces = [face for track in result.faces for face in track]
     assert len(faces) >= 2
     assert len(pickle.dumps(faces)) < 8_000 * len(faces)
@@ -173,7 +174,7 @@ def test_two_hundred_damaged_files_give_a_result_or_a_cause(tmp_path, hybrid, al
 
 
 def test_another_face_in_the_same_place_and_clothes_starts_a_new_track(models):
-    finder, tracker = FaceFinder("yunet", models), Tracker(2)
+    finder, tracker = FaceFinder("yunet", models, opencv), Tracker(2)
     collins = view("collins")
     [face] = finder.in_frame(collins)
     hopper = view("hopper", (320, 360))

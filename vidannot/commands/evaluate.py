@@ -40,6 +40,9 @@ def evaluate(
     jobs: Annotated[int | None, Option(min=1, help="Cores to use.", show_default="all")] = None,
 ) -> None:
     """Measure how well a kernel recognises and groups the people in a dataset."""
+    from vidannot.faces.opencv_build import check_opencv
+
+    check_opencv(cascades=False)
     from vidannot import evaluation
     from vidannot.faces import Features
     from vidannot.kernels.expression import KernelSpec

@@ -1,12 +1,20 @@
 """The commands that work on a finished output folder."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from vidannot.commands.terminal import AsJson, Folder, clock, count, plain, print_table, warn
+from vidannot.commands.terminal import (
+    AsJson,
+    Folder,
+    clock,
+    count,
+    plain,
+    print_json,
+    print_table,
+    warn,
+)
 from vidannot.exports import Format
 
 
@@ -37,7 +45,7 @@ def find(
 
     matches = library.find(folder, names=name or (), photo=photo)
     if as_json:
-        print(json.dumps([match.model_dump() for match in matches], indent=2))
+        print_json([match.model_dump() for match in matches])
     elif not matches:
         warn("Nothing matches.")
     else:
@@ -109,4 +117,4 @@ def schema(
         "run": Run,
         "config": Config,
     }
-    print(json.dumps(TypeAdapter(types[file]).json_schema(), indent=2))
+    print_json(TypeAdapter(types[file]).json_schema())

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vidannot.commands.terminal import AsJson, Folder, clock, count, print_table, warn
+from vidannot.commands.terminal import AsJson, Folder, clock, count, print_json, print_table, warn
 
 if TYPE_CHECKING:
     from vidannot.results import Collection
@@ -31,11 +31,8 @@ def list_people(context: typer.Context, as_json: AsJson = False) -> None:
 
     collection = load(context.obj)
     if as_json:
-        print(
-            People(
-                people=collection.people, unknown_seconds=collection.unknown_seconds
-            ).model_dump_json(indent=2)
-        )
+        everyone = People(people=collection.people, unknown_seconds=collection.unknown_seconds)
+        print_json(everyone.model_dump())
     else:
         _print_people(collection)
     for note in collection.notes:

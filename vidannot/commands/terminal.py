@@ -1,5 +1,6 @@
 """Words and tables for the terminal."""
 
+import json
 import logging
 import re
 import sys
@@ -30,7 +31,10 @@ def warn(text: str) -> None:
 
 class WarningHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        warn(record.getMessage())
+        if record.levelno == logging.DEBUG:  # A traceback, which keeps its lines.
+            print(*map(plain, record.getMessage().splitlines()), sep="\n", file=sys.stderr)
+        else:
+            warn(record.getMessage())
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -41,6 +45,11 @@ def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
     return f"{hours}:{tenths / 10:04.1f}"
+
+
+def print_json(value: object) -> None:
+    """In ASCII, which no console's encoding can spoil."""
+    print(json.dumps(value, indent=2))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vidannot.errors import InputError, UsageError
+from vidannot.faces import runtimes
 from vidannot.faces.crops import square
 from vidannot.faces.description import Description
 from vidannot.faces.detection import Cascades, Detector, detect
@@ -118,7 +119,7 @@ def _describer(preset: Preset, *, crop: bool) -> Callable[[Pixels], Record]:
     if fields == {"pointset"}:
         detector = Cascades(profiles=False) if crop else None
         return lambda pixels: Sample(describe_points(face_in(pixels, detector), preset.features))
-    finder = FaceFinder("yunet" if "embedding" in fields else "cascades", None)
+    finder = FaceFinder("yunet" if "embedding" in fields else "cascades", None, runtimes.opencv)
 
     def describe(pixels: Pixels) -> Description:
         seen = [each for each in finder.observe(pixels, finder.in_photo(pixels)) if each.promise]

@@ -48,7 +48,7 @@ def _link(document: Elan.Eaf, media: Path, folder: Path) -> None:
     relative = None
     with suppress(ValueError):  # No relative path leads to another Windows drive.
         relative = one_line(Path(os.path.relpath(media, folder)).as_posix())
-    kind = mimetypes.guess_type(media.name)[0]
+    kind = mimetypes.MimeTypes().guess_type(media.name)[0]  # Not the types of this one machine.
     # ELAN takes what follows "file://" as a path, without decoding percent escapes.
     url = one_line(unquote(media.as_uri()))
     document.add_linked_file(url, relative, kind if kind in _ELAN_TYPES else "video/*")

@@ -7,15 +7,13 @@ from collections import defaultdict
 from pathlib import Path
 from zlib import crc32
 
-from PIL import Image
-from pillow_heif import register_heif_opener
-
+from vidannot.errors import InputError
 from vidannot.exports.regions import EMPTY_PACKET, Packet, Region
 from vidannot.files import write_file
+from vidannot.media.photo_file import open_photo
 from vidannot.values import Value
 
 log = logging.getLogger(__name__)
-register_heif_opener()
 
 # Files that share a photo's stem without being another picture, as in a Live Photo.
 _COMPANIONS = (".xmp", ".mov", ".mp4", ".aae", ".json", ".txt")
@@ -139,7 +137,7 @@ class Sidecar:
 def _embedded(photo: str) -> Packet:
     """The XMP inside a photo. It is empty if there is none that can be read."""
     try:
-        with Image.open(photo) as image:
+        with open_photo(Path(photo)) as image:
             return Packet((image.info.get("xmp") or EMPTY_PACKET).rstrip(b"\0"))
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except InputError:
         return Packet(EMPTY_PACKET)

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from vidannot.errors import InputError
+from vidannot.faces.networks import Networks
+from vidannot.faces.opencv_build import check_opencv
 from vidannot.limits import MAX_FACES
 from vidannot.media.pixels import Pixels, fit, grey
-
-if TYPE_CHECKING:
-    from vidannot.faces.networks import Networks
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +57,7 @@ class Detector(Protocol):
 class YuNet:
     MIN_SCORE, SURE_SCORE = 0.6, 0.92
 
-    def __init__(self, networks: "Networks") -> None:
+    def __init__(self, networks: Networks) -> None:
         self._networks = networks
 
     def __call__(self, pixels: Pixels) -> list[Detection]:
@@ -77,9 +76,8 @@ class Cascades:
     SURE_VOTES = 12
 
     def __init__(self, *, profiles: bool) -> None:
-        folder = Path(cv2.__file__).with_name("data")
-        self._frontal = cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))
-        self._profile = cv2.CascadeClassifier(str(folder / "haarcascade_profileface.xml"))
+        check_opencv(cascades=True)
+        self._frontal, self._profile = _cascade("frontalface_alt2"), _cascade("profileface")
         self._profiles = profiles
 
     def __call__(self, pixels: Pixels) -> list[Detection]:
@@ -91,7 +89,7 @@ class Cascades:
         return found
 
     def _search(
-        self, cascade: cv2.CascadeClassifier, plain: Pixels, *, mirrored: bool = False
+        self, cascade: "cv2.CascadeClassifier", plain: Pixels, *, mirrored: bool = False
     ) -> list[Detection]:
         searched = cv2.flip(plain, 1) if mirrored else plain
         smallest = (24, 24) if cascade is self._frontal else (44, 44)
@@ -103,6 +101,17 @@ class Cascades:
             Detection(box, min(1, count / self.SURE_VOTES))
             for box, count in zip(boxes, votes, strict=True)
         ]
+
+
+def _cascade(name: str) -> "cv2.CascadeClassifier":
+    # From memory, because OpenCV cannot open every path on Windows.
+    text = (
+        Path(cv2.__file__).with_name("data").joinpath(f"haarcascade_{name}.xml").read_text("utf-8")
+    )
+    storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+    cascade = cv2.CascadeClassifier()
+    cascade.read(storage.getFirstTopLevelNode())
+    return cascade
 
 
 def detect(detector: Detector, pixels: Pixels, side: int, margin: int = 0) -> list[Detection]:

@@ -6,7 +6,9 @@ from pathlib import Path
 from vidannot.faces import DetectorName
 from vidannot.faces.detection import Cascades, Detection, Detector, YuNet, detect, distinct
 from vidannot.faces.models import find_models
+from vidannot.faces.networks import Networks
 from vidannot.faces.observation import Embedder, Observation
+from vidannot.faces.runtimes import Runtime
 from vidannot.media.pixels import Pixels
 
 SEARCH_SIDE = 512
@@ -24,13 +26,11 @@ CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 96, 16
 class FaceFinder:
     """Not to be shared between threads."""
 
-    def __init__(self, detector: DetectorName, models: Path | None) -> None:
+    def __init__(self, detector: DetectorName, models: Path | None, runtime: Runtime) -> None:
         self._detector: Detector
         self._embed: Embedder | None = None
         if detector == "yunet":
-            from vidannot.faces.networks import Networks
-
-            networks = Networks(find_models(models))
+            networks = Networks(find_models(models), runtime)
             self._detector, self._embed = YuNet(networks), networks.embed
         else:
             self._detector = Cascades(profiles=detector == "cascades")

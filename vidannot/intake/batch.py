@@ -1,5 +1,6 @@
 """Getting every requested file scanned, and only those that are not scanned yet."""
 
+import logging
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -120,7 +121,7 @@ class Batch:
                 self._fingerprints[file] = seen["fingerprint"]
             else:
                 unread[file] = stamp
-        readers = ThreadPoolExecutor(4)
+        readers = ThreadPoolExecutor(min(4, self._config.cores))
         try:
             futures = {file: readers.submit(fingerprint, file) for file in unread}
             with bar("Reading", len(unread), show=self._show and len(unread) > 1) as shown:
@@ -160,6 +161,7 @@ class Batch:
                 )
                 self._store.put_record(record, link)
             if isinstance(outcome.result, str):
+                logging.getLogger(__name__).debug(outcome.trace)
                 self._causes[key] = self._causes[link] = outcome.result
                 continue
             save_scan(self._store, key, outcome.result)

@@ -9,18 +9,20 @@ from vidannot.results import Method
 from vidannot.settings import METHODS, Settings
 from vidannot.store.records import Preferences
 
-REMEDY = "put the two model files in a folder and name it in VIDANNOT_MODELS"
+REMEDY = "run `vidannot models FOLDER` where there is a network, and set VIDANNOT_MODELS to it"
 
 log = logging.getLogger("vidannot")
 
 
-def choose_settings(config: Config, before: Preferences | None) -> tuple[Settings, str | None]:
+def choose_settings(
+    config: Config, before: Preferences | None, progress: bool
+) -> tuple[Settings, str | None]:
     """The settings, and why they are `classic` if that was nobody's choice."""
     chosen = config.method or (before.settings.method if before and not before.fallback else None)
     settings = _settings(chosen or "hybrid", config, before)
     try:
         if settings.scan.detector == "yunet":
-            find_models(config.models)
+            find_models(config.models, progress=progress)
     except ModelError as error:
         if named_folder(config.models):
             raise

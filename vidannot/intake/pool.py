@@ -1,5 +1,6 @@
 """Running scans in parallel with joblib, so that a crash or a hang costs only its own file."""
 
+import multiprocessing
 import tempfile
 import threading
 import warnings
@@ -90,8 +91,10 @@ class Pool:
 
     def _parallel(self, tasks: Iterator[Task]) -> Iterator[tuple[int, list[Outcome]]]:
         self.start(self._cores)  # Again, after a crash.
+        chosen = multiprocessing.get_start_method(allow_none=True)
         with parallel_config(self._backend):
             parallel = Parallel(-1, return_as="generator_unordered", batch_size=1)
+        multiprocessing.set_start_method(chosen, force=True)
         with warnings.catch_warnings(action="ignore"):  # joblib remarks on cancelled tasks.
             yield from parallel(delayed(run_task)(task) for task in tasks)
 

@@ -13,10 +13,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
 from typing import Any
 
+import psutil
 from joblib import ParallelBackendBase
 from joblib.externals import loky
 
@@ -36,7 +36,6 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
             return
         options: dict[str, Any] = {"initializer": _start_worker, "initargs": (os.getpid(),)}
         if _can_fork():
-            gc.freeze()  # Or each worker's collector would copy every page that it inherits.
             self._executor = ProcessPoolExecutor(
                 self._count, multiprocessing.get_context("fork"), **options
             )
@@ -78,7 +77,7 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
 
 def _can_fork() -> bool:
     """A fork is safe only while no other thread, ours or a library's, can be holding a lock."""
-    return sys.platform == "linux" and len(list(Path("/proc/self/task").iterdir())) == 1
+    return sys.platform == "linux" and psutil.Process().num_threads() == 1
 
 
 @contextmanager
@@ -96,6 +95,7 @@ def _interrupts_held() -> Iterator[None]:
 
 def _start_worker(parent: int) -> None:
     """The parent alone answers Ctrl-C, and a worker does not outlive it."""
+    gc.freeze()  # Or the collector would copy every page that a fork inherits.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Decoders chatter; our errors travel as results.
@@ -103,8 +103,11 @@ def _start_worker(parent: int) -> None:
     sys.setswitchinterval(0.0002)  # The decoding thread needs the interpreter briefly but often.
 
     def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
+        # Not `os.getppid`, which on Windows goes on naming a parent that has died.
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.1)
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()

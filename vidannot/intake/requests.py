@@ -10,7 +10,8 @@ from vidannot.errors import InputError
 from vidannot.results import Failure
 from vidannot.settings import ScanSettings
 from vidannot.sources.local import is_link, is_photo, matches, media_below, readable, typed_path
-from vidannot.sources.remote import DownloadSettings, Known, Remote
+from vidannot.sources.remote import Known, Remote
+from vidannot.web.settings import DownloadSettings
 from vidannot.yaml_file import read_text
 
 

@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -10,13 +11,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vidannot.errors import VidannotError
+from vidannot.errors import InstallError, VidannotError
 from vidannot.faces import DetectorName
 from vidannot.faces.models import cache_folder
+from vidannot.faces.opencv_build import check_opencv
+from vidannot.limits import MAX_PHOTO_PIXELS
 from vidannot.results import Origin
 from vidannot.scan.records import ScanResult
 from vidannot.settings import ScanSettings
-from vidannot.sources.remote import DownloadSettings, Remote
+from vidannot.sources.remote import Remote
+from vidannot.web.settings import DownloadSettings
 
 if TYPE_CHECKING:
     from vidannot.faces.finder import FaceFinder
@@ -46,6 +50,7 @@ class Outcome:
     result: ScanResult | str
     """Or why there is none."""
     origin: Origin | None = None
+    trace: str = ""
 
 
 @dataclass(frozen=True)
@@ -81,16 +86,21 @@ def _run_job(job: Job, task: Task, progress: Progress) -> Outcome:
         if not task.downloads.keep:
             discard(download)
         return Outcome(job, result, download.origin)
+    except InstallError:
+        raise
     except VidannotError as error:
-        return Outcome(job, str(error))
+        return Outcome(job, str(error), trace=traceback.format_exc())
     except Exception as error:  # Whatever one file does to a library, the batch goes on.
         return Outcome(
-            job, f"the scan failed ({type(error).__name__}: {' '.join(str(error).split())})"
+            job,
+            f"the scan failed ({type(error).__name__}: {' '.join(str(error).split())})",
+            trace=traceback.format_exc(),
         )
 
 
 def _scan(path: Path, job: Job, task: Task, progress: Progress) -> ScanResult:
     progress(0)
+    _claim_libraries(job.is_photo)
     finders = _per_thread.__dict__.setdefault("finders", {})
     finder = partial(_finder, finders, job.settings.detector, task.models)
     if job.is_photo:
@@ -103,17 +113,29 @@ def _scan(path: Path, job: Job, task: Task, progress: Progress) -> ScanResult:
     return scan_video(path, job.settings, finder, span, task.cores, progress)
 
 
+def _claim_libraries(for_photos: bool) -> None:
+    """These settings hold for the whole process, so only a worker may make them."""
+    check_opencv(cascades=False)
+    import cv2
+
+    cv2.setNumThreads(1)
+    if for_photos:
+        import pillow_heif
+        from PIL import AvifImagePlugin, Image
+
+        Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS
+        AvifImagePlugin.DEFAULT_MAX_THREADS = pillow_heif.options.DECODE_THREADS = 1
+
+
 def _finder(
     made: dict[str, "FaceFinder"], detector: DetectorName, models: Path | None
 ) -> "FaceFinder":
     if detector not in made:
-        import cv2
-
+        from vidannot.faces import runtimes
         from vidannot.faces.finder import FaceFinder
 
-        cv2.setNumThreads(1)
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        made[detector] = FaceFinder(detector, models)
+        runtime = runtimes.fastest() if detector == "yunet" else runtimes.opencv
+        made[detector] = FaceFinder(detector, models, runtime)
     return made[detector]
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from .algebra import Floats, Kernel
+from .threads import in_threads, one_blas_thread
 
 _BATCH = 64
 """Items prepared, and compared, together."""
@@ -33,15 +33,14 @@ def gram(
     rows = list(items)
     columns = rows if others is None else list(others)
     result = np.empty((len(rows), kernel.size, len(columns), kernel.size))
-    # BLAS's own threads only slow blocks this small.
-    with _blas().limit(limits=1):
+    with one_blas_thread():
         if n_jobs == 1:
             for task in _tasks(result, kernel, rows, columns, _BATCH):
                 task()
         else:
             # Short lists are cut finer, so that every core has work.
             batch = min(max(math.ceil(max(len(rows), len(columns)) / 8), 1), _BATCH // 2)
-            _in_threads(_tasks(result, kernel, rows, columns, batch), n_jobs)
+            _share_out(_tasks(result, kernel, rows, columns, batch), n_jobs)
     return result.reshape(len(rows) * kernel.size, len(columns) * kernel.size)
 
 
@@ -92,16 +91,11 @@ def _spans(start: int, stop: int, step: int) -> list[slice]:
     return [slice(first, min(first + step, stop)) for first in range(start, stop, step)]
 
 
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
-
-
-def _in_threads(tasks: _Tasks, n_jobs: int) -> None:
+def _share_out(tasks: _Tasks, n_jobs: int) -> None:
     """Each thread takes the next task when it is free. That costs far less than a dispatch."""
-    from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+    from joblib import cpu_count
 
-    lock = Lock()
+    lock, workers = Lock(), n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs)
 
     def take() -> Callable[[], Any] | None:
         with lock:
@@ -112,8 +106,7 @@ def _in_threads(tasks: _Tasks, n_jobs: int) -> None:
             task()
 
     try:
-        with parallel_config(backend="threading"):
-            Parallel(n_jobs)(delayed(work)() for _ in range(effective_n_jobs(n_jobs)))
+        in_threads([work] * workers, workers)
     finally:
         with lock:
             tasks.close()  # After an error or an interrupt, the other threads stop too.

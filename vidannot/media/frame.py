@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from vidannot.media.hdr import HDR_TRANSFERS, tone_map
 from vidannot.media.pixels import Pixels, shrink
+from vidannot.media.pyav import ONE_THREAD
 
 MAX_PICTURE_SIDE = 1920
 """Larger frames are scaled down as they are converted; faces gain nothing from more."""
@@ -22,18 +23,20 @@ class Display:
     """How stored pixels become upright, square ones."""
 
     pixel_aspect: float
+    transfer: int
+    """FFmpeg's number for the transfer function."""
     transpose: bool
     flip_x: bool
     flip_y: bool
 
     @classmethod
-    def of(cls, frame: av.VideoFrame, pixel_aspect: float) -> "Display":
+    def of(cls, frame: av.VideoFrame, pixel_aspect: float, transfer: int) -> "Display":
         # The matrix, unlike `frame.rotation`, tells a mirror image from a half turn.
         matrix = frame.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(bytes(matrix), "i")[:5]
         if abs(b) > abs(a):
-            return cls(pixel_aspect, True, bool(c < 0), bool(b < 0))
-        return cls(pixel_aspect, False, bool(a < 0), bool(d < 0))
+            return cls(pixel_aspect, transfer, True, bool(c < 0), bool(b < 0))
+        return cls(pixel_aspect, transfer, False, bool(a < 0), bool(d < 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,7 @@ class Frame:
         frame, (width, height) = self.stored, size
         bits = _planar_yuv_bits(frame.format.name)
         if bits is None:
-            frame, bits = frame.reformat(4 * width, 4 * height, "yuv420p", threads=1), 8
+            frame, bits = frame.reformat(4 * width, 4 * height, "yuv420p", **ONE_THREAD), 8
         planes = np.empty((3, height, width), np.uint8 if bits == 8 else np.uint16)
         for index, (target, plane) in enumerate(zip(planes, frame.planes, strict=False)):
             length = plane.height * plane.line_size // planes.itemsize
@@ -81,15 +84,15 @@ class Frame:
             frame.height if frame.interlaced_frame else height,
             "bgr24",
             src_colorspace=Colorspace.ITU709 if untagged_hd else None,
-            threads=1,
+            **ONE_THREAD,
         ).to_ndarray()  # type: ignore[assignment]
         if frame.interlaced_frame:
             pixels = pixels[::2]  # One field shows one instant, so it has no combing.
         size = (max(1, round(width * display.pixel_aspect)), height)
         if pixels.shape[1::-1] != size:
             pixels = shrink(pixels, size)
-        if frame.color_trc in HDR_TRANSFERS:
-            pixels = tone_map(pixels, frame.color_trc)
+        if display.transfer in HDR_TRANSFERS:
+            pixels = tone_map(pixels, display.transfer)
         if display.transpose:
             pixels = np.asarray(cv2.transpose(pixels))
         for axis, flipped in enumerate((display.flip_y, display.flip_x)):

@@ -1,24 +1,15 @@
 """Reading a photo as upright 8-bit colour, whatever its format, depth or file extension."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
-import pillow_heif
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps
 
-from vidannot.errors import InputError
-from vidannot.limits import MAX_PHOTO_PIXELS
+from vidannot.media.photo_file import open_photo
 from vidannot.media.pixels import Pixels, fit
-
-# Listed, because some of Pillow's other readers start outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "GIF", "PPM", "BMP")
-
-pillow_heif.register_heif_opener(thumbnails=False)
-Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,21 +27,8 @@ class Picture:
 
 def read_photo(path: Path, side: int | None = None) -> Picture:
     """With `side`, a large photo comes back with a long side between that and twice that."""
-    try:
-        if not path.stat().st_size:
-            raise InputError("the file is empty")
-        with warnings.catch_warnings(action="ignore"):
-            warnings.simplefilter("error", Image.DecompressionBombWarning)
-            with Image.open(path, formats=FORMATS) as image:
-                return _decode(image, side)
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        limit = MAX_PHOTO_PIXELS // 10**6
-        raise InputError(f"the photo is over the limit of {limit} megapixels") from error
-    except UnidentifiedImageError as error:
-        raise InputError("not a photo, or too damaged to open") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        cause = " ".join(str(getattr(error, "strerror", None) or error).split())
-        raise InputError(f"the photo cannot be read: {cause}") from error
+    with open_photo(path) as image:
+        return _decode(image, side)
 
 
 def _decode(image: Image.Image, side: int | None) -> Picture:

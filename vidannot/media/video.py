@@ -29,7 +29,7 @@ class Video:
         except InputError:
             self._container.close()
             raise
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"
         # Frame threads spend half their time waiting for one another.
         self._stream.codec_context.thread_count = 1 if cores == 1 else min(2 * cores, MAX_THREADS)
         # Few frames are predicted from B-frames, so skipping their deblocking spoils little.
@@ -65,7 +65,7 @@ class Video:
         """The frames shown from `start` until `end`. `progress` also hears of those before."""
         length = max(1, min(end, self._duration or math.inf) - start)
         number, display = None, None
-        for stored, pixel_aspect in self._decode(start):
+        for stored, pixel_aspect, transfer in self._decode(start):
             # AVI stores no presentation times; FFmpeg's guesses at them are out of order.
             stamp = stored.dts if self._format == "avi" else stored.pts
             if self._format == "avi" and number is None:  # The decoder's delay is in its stamps.
@@ -74,11 +74,11 @@ class Video:
             if number is None or display is None:
                 self._picture_start = self._stream_start() if self._seeks(start) else time
                 number = round((time - self._picture_start) * self.frame_rate)
-                display = Display.of(stored, pixel_aspect)
+                display = Display.of(stored, pixel_aspect, transfer)
             if time >= end:
                 break
-            if pixel_aspect != display.pixel_aspect:
-                display = replace(display, pixel_aspect=pixel_aspect)
+            if (pixel_aspect, transfer) != (display.pixel_aspect, display.transfer):
+                display = replace(display, pixel_aspect=pixel_aspect, transfer=transfer)
             if self._first:
                 self._log.frame(time, self._end)
             if stored.is_corrupt:
@@ -122,8 +122,8 @@ class Video:
         shortfall = self._shortfall() if self._reached_the_end else 0
         return self._log.notes(self._first.time, self._end, shortfall)
 
-    def _decode(self, start: float) -> Iterator[tuple[av.VideoFrame, float]]:
-        """Each decodable frame with its pixel aspect, which broadcasts change as they go."""
+    def _decode(self, start: float) -> Iterator[tuple[av.VideoFrame, float, int]]:
+        """Each decodable frame with its pixel aspect and transfer, which broadcasts change."""
         decoder = self._stream.codec_context
         coded_aspect, aspect = decoder.sample_aspect_ratio, self._stream.sample_aspect_ratio
         for packet in self._packets(start):
@@ -134,8 +134,9 @@ class Video:
                 continue
             if frames and decoder.sample_aspect_ratio != coded_aspect:
                 coded_aspect = aspect = decoder.sample_aspect_ratio
+            ratio = float(aspect or 1)
             for frame in frames:
-                yield frame, float(aspect) if aspect and 0.2 < aspect < 5 else 1.0
+                yield frame, ratio if 0.2 < ratio < 5 else 1.0, decoder.color_trc
         self._reached_the_end = True
 
     def _packets(self, start: float) -> Iterator["av.Packet[Any] | None"]:

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from vidannot.faces.description import Description, Vector, unit
 from vidannot.kernels import Kernel, distances
 from vidannot.kernels.expression import KernelSpec
+from vidannot.kernels.threads import in_threads, one_blas_thread
 from vidannot.people.blocks import blocks
 from vidannot.people.linkage import average_linkage, lenient
 from vidannot.store.places import TrackKey
@@ -192,9 +191,8 @@ def in_parallel(work: Callable[[Item, int], Result], items: list[Item], jobs: in
     """Share the cores among the items, or give them all to a single one."""
     if len(items) < 2 or jobs == 1:
         return [work(item, jobs) for item in items]
-    # Threads suffice: the time goes to matrix products, which release the interpreter.
-    with threadpool_limits(1, "blas"):
-        return list(Parallel(jobs, require="sharedmem")(delayed(work)(item, 1) for item in items))
+    with one_blas_thread():
+        return in_threads((partial(work, item, 1) for item in items), jobs)
 
 
 def _pooled(face: Description, with_appearance: bool) -> Vector:

@@ -4,6 +4,7 @@ import os
 import socket
 import webbrowser
 from contextlib import suppress
+from mimetypes import MimeTypes
 from pathlib import Path
 from threading import Thread
 
@@ -31,6 +32,8 @@ from vidannot.review.session import Review
 
 _LOOPBACK = "127.0.0.1"
 _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
+_TYPES = MimeTypes()
+"""Python's own table. Windows' registry often calls scripts and styles plain text."""
 _HEADERS = {
     "Cache-Control": "no-cache",
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -137,7 +140,7 @@ def _file(request: Request) -> Response:
     if file is None:
         return HTMLResponse(render("missing.html", root="/"), 404)
     if not is_page:
-        return FileResponse(file)
+        return FileResponse(file, media_type=_TYPES.guess_type(file.name)[0])
     editing = render("review.html", problem=problem)
     return HTMLResponse(file.read_text("utf-8").replace("</body>", f"{editing}</body>"))
 

@@ -4,7 +4,7 @@ import math
 import os
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -31,20 +31,31 @@ def scan_video(
     cores: int = 1,
     progress: Callable[[float], None] = lambda fraction: None,
 ) -> ScanResult:
-    with Video(path, cores) as video, ThreadPoolExecutor(1, initializer=_give_way) as faces_thread:
+    with Video(path, cores) as video:
         follower = _Follower(settings, finder)
-        frames = video.frames(*span, progress)
-        waiting: deque[Future[None]] = deque([faces_thread.submit(follower.load)])
-        for window in Sampler(float(video.frame_rate), settings.sample_rate).windows(frames):
-            waiting.append(faces_thread.submit(follower.take, window))
-            if len(waiting) > MAX_WAITING_WINDOWS:
-                waiting.popleft().result()
-        for step in waiting:
-            step.result()
+        sampler = Sampler(float(video.frame_rate), settings.sample_rate)
+        windows = sampler.windows(video.frames(*span, progress))
+        if cores == 1:
+            follower.load()
+            for window in windows:
+                follower.take(window)
+        else:
+            _follow_in_a_thread(follower, windows)
         info = video.info
         follower.end_shot(info.duration, video.end_frame)
         scan = Scan(video=info, shots=follower.shots, tracks=follower.tracks, damage=video.damage)
         return ScanResult(scan, follower.faces, follower.thumbnails, follower.keyframes)
+
+
+def _follow_in_a_thread(follower: "_Follower", windows: Iterable[Window]) -> None:
+    with ThreadPoolExecutor(1, initializer=_give_way) as thread:
+        waiting: deque[Future[None]] = deque([thread.submit(follower.load)])
+        for window in windows:
+            waiting.append(thread.submit(follower.take, window))
+            if len(waiting) > MAX_WAITING_WINDOWS:
+                waiting.popleft().result()
+        for step in waiting:
+            step.result()
 
 
 def _give_way() -> None:

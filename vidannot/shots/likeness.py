@@ -54,7 +54,7 @@ class Matcher:
         old, new = (cv2.resize(frame[0][area], self._size) for frame in (a, b))
         flow = self._flow.calc(_levelled(old), _levelled(new), None)  # type: ignore[call-overload]
         old, new = _detail(old), _detail(new)
-        moved = cv2.remap(
+        moved = cv2.remap(  # type: ignore[call-overload]
             new, self._grid + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
         recoloured = min(1, cv2.norm(a.ravel(), b.ravel(), cv2.NORM_L1) / a.size / (5 * NOISE))

@@ -73,7 +73,7 @@ class Store:
     def remember_path(self, path: Path) -> str:
         """Any path as ASCII; relative if it is inside the folder, so that it moves along."""
         inside = path.is_relative_to(self.folder)
-        return quote(os.fsencode(path.relative_to(self.folder) if inside else path))
+        return quote(os.fsencode(path.relative_to(self.folder).as_posix() if inside else path))
 
     def recall_path(self, text: str) -> Path:
         return self.folder / os.fsdecode(unquote_to_bytes(text))

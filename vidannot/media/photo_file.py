@@ -1,0 +1,52 @@
+"""Opening a photo's file, without changing the settings that Pillow shares with other code."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image
+from pillow_heif import HeifImageFile, is_supported
+
+from vidannot.errors import InputError
+from vidannot.limits import MAX_PHOTO_PIXELS
+
+# Listed, because some of Pillow's other readers start outside programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "GIF", "PPM", "BMP")
+_TOO_LARGE = f"the photo is over the limit of {MAX_PHOTO_PIXELS // 10**6} megapixels"
+
+
+@contextmanager
+def open_photo(path: Path) -> Iterator[Image.Image]:
+    """The photo, not yet decoded. Faults in opening or decoding it come out as `InputError`."""
+    try:
+        with path.open("rb") as file, _identify(file) as image:
+            if image.width * image.height > MAX_PHOTO_PIXELS:
+                raise InputError(_TOO_LARGE)
+            yield image
+    except Image.DecompressionBombError as error:
+        raise InputError(_TOO_LARGE) from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        cause = " ".join(str(getattr(error, "strerror", None) or error).split())
+        raise InputError(f"the photo cannot be read: {cause}") from error
+
+
+def _identify(file: BinaryIO) -> Image.Image:
+    """Not `Image.open`, whose size limit and readers can only be set for the whole program."""
+    if not (start := file.read(16)):
+        raise InputError("the file is empty")
+    Image.preinit()
+    for name in FORMATS:
+        if name not in Image.OPEN:
+            Image.init()
+        reader, accepts = Image.OPEN[name]
+        with suppress(SyntaxError, IndexError, TypeError, struct.error):
+            if accepts and accepts(start) is True:
+                file.seek(0)
+                return reader(file, "")
+    with suppress(SyntaxError):
+        if is_supported(start):
+            file.seek(0)
+            return HeifImageFile(file)  # type: ignore[no-untyped-call]
+    raise InputError("not a photo, or too damaged to open")
