@@ -56,7 +56,8 @@ def otio_tracks(path):
 
 
 def read_otio(path, rate):
-    for clip in otio.core.deserialize_json_from_file(str(path)).video_tracks()[0]:
+    timeline = otio.core.deserialize_json_from_file(str(path))
+    for clip in timeline.video_tracks()[0]:
         start, end = clip.source_range.start_time, clip.source_range.end_time_exclusive()
         assert start.rate == end.rate == rate
         markers = [(marker.marked_range.start_time.value, marker.name) for marker in clip.markers]

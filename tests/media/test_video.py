@@ -236,7 +236,7 @@ def test_a_disguised_playlist_opens_nothing(tmp_path, playlist):
 @pytest.mark.parametrize("name", ["a.avi", "a.mkv", "a.mp4"])
 def test_tags_that_are_not_utf8_are_no_obstacle(tmp_path, name):
     def tag(container, stream):
-        container.metadata |= {"title": "caf?!", "timecode": "caf?!"}
+        container.metadata.update(title="caf?!", timecode="caf?!")
 
     path = write(tmp_path / name, [UPRIGHT] * 3, prepare=tag)
     path.write_bytes(path.read_bytes().replace(b"caf?!", "café!".encode("latin-1")))
