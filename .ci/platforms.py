@@ -14,6 +14,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
+EXTRAS = ("dask", "editors", "evaluate", "youtube")
 SYSTEMS = {  # sys_platform, platform_machine, platform_version, wheel tag
     "Linux, x86-64": ("linux", "x86_64", "", "manylinux_2_28_x86_64"),
     "Linux, ARM64": ("linux", "aarch64", "", "manylinux_2_28_aarch64"),
@@ -31,7 +32,7 @@ def wanted(markers):
         "project"
     ]
     extras = project["optional-dependencies"]
-    for text in project["dependencies"] + extras["dask"] + extras["editors"] + extras["youtube"]:
+    for text in project["dependencies"] + [t for name in EXTRAS for t in extras[name]]:
         requirement = Requirement(text)
         if not requirement.marker or requirement.marker.evaluate(markers):
             yield text.partition(";")[0]

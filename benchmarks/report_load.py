@@ -12,9 +12,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.report import samples
-from tests.report.chromium import launch
-from vidannot.report.pages import write_report
+from tests.publish.report import samples
+from tests.publish.report.chromium import launch
+from tests.publish.report.samples import write_report
 
 RUNS = 5
 

@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from vidannot.faces.description import Description, unit
+from vidannot.identify.clustering import Group
+from vidannot.identify.people import across_files, represent
 from vidannot.kernels import Pointset
-from vidannot.people.clustering import Group
-from vidannot.people.identify import across_files, represent
+from vidannot.pipeline import identify
+from vidannot.scan.observations import TrackId
 from vidannot.settings import IdentifySettings
-from vidannot.store.contents import Contents
 from vidannot.store.database import open_store
-from vidannot.store.places import TrackKey
 
 GRID = 8.0 + 14 * np.indices((7, 7)).reshape(2, -1).T
 
@@ -43,7 +43,7 @@ def generated_groups(count, seed=0):
         face = Description(
             Pointset(GRID, attributes.astype(np.float16)), embedding, embedding[:0], 1
         )
-        groups.append(Group((TrackKey("", number),), (face,), frozenset([number])))
+        groups.append(Group((TrackId("", number),), (face,), frozenset([number])))
     return groups, truth
 
 
@@ -72,9 +72,9 @@ def generated(clusterer):
 
 def real(clusterer, folder):
     with open_store(folder) as store:
-        contents = Contents(store)
-        tracks = (track for scan in sorted(contents.scans) for track in contents.tracks_of(scan))
-        groups = [represent(contents, [track]) for track in tracks if contents.track(track).quality]
+        seen = identify(store).seen
+        tracks = (track for scan in sorted(seen.scans) for track in seen.tracks_of(scan))
+        groups = [represent(seen, [track]) for track in tracks if seen.track(track).quality]
     quick = pairs(clusterer.cluster(groups))
     full = pairs(replace(clusterer, block_size=len(groups)).cluster(groups))
     print(f"{len(groups)} tracks. Same-person pairs: {len(full)} by the full matrix, ", end="")

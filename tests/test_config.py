@@ -3,9 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from vidannot.config import Config, InputEntry, load_config
+from vidannot.config import Config, InputEntry, configure, load_config
 from vidannot.errors import UsageError
-from vidannot.pipeline import configure
 from vidannot.settings import IdentifySettings, ScanSettings
 
 ROOT = Path(__file__).parent.parent

@@ -85,14 +85,14 @@ def test_a_replaced_opencv_says_how_to_mend_it(tmp_path, monkeypatch, stand_in, 
 def test_one_job_starts_no_thread_to_decode_or_to_follow_faces(tmp_path):
     code = """
 import sys, pathlib, psutil, cv2
-from vidannot.faces import finder, runtimes
-from vidannot.scan.video import scan_video
+from vidannot.scan.analysers import ANALYSERS
+from vidannot.scan.decoding import scan_video
 from vidannot.settings import METHODS
 cv2.setNumThreads(1)
 before, counts = psutil.Process().num_threads(), set()
-faces = lambda: finder.FaceFinder("cascades", None, runtimes.opencv)
+analysers = [analyser(METHODS["classic"].scan, None) for analyser in ANALYSERS]
 count = lambda _: counts.add(psutil.Process().num_threads() - before)
-scan_video(pathlib.Path(sys.argv[1]), METHODS["classic"].scan, faces, cores=1, progress=count)
+scan_video(pathlib.Path(sys.argv[1]), analysers, cores=1, progress=count)
 print(counts)
 """
     assert python(code, clip(tmp_path / "a.mp4", "collins", "hopper", seconds=4)) == "{0}\n"

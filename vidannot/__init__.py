@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from vidannot.config import Config as Config
     from vidannot.errors import VidannotError as VidannotError
     from vidannot.faces.models import fetch_models as fetch_models
-    from vidannot.library import correct as correct
-    from vidannot.library import export as export
-    from vidannot.library import find as find
-    from vidannot.library import load as load
-    from vidannot.library import remove as remove
+    from vidannot.folder import correct as correct
+    from vidannot.folder import export as export
+    from vidannot.folder import find as find
+    from vidannot.folder import load as load
+    from vidannot.folder import remove as remove
     from vidannot.pipeline import annotate as annotate
     from vidannot.results import Collection as Collection
 else:
@@ -26,9 +26,12 @@ else:
         "VidannotError": "errors",
         "annotate": "pipeline",
         "fetch_models": "faces.models",
-        **dict.fromkeys(["correct", "export", "find", "load", "remove"], "library"),
+        **dict.fromkeys(["correct", "export", "find", "load", "remove"], "folder"),
     }
     __all__ = list(_MODULE_OF)
+
+    def __dir__():
+        return __all__
 
     def __getattr__(name):
         if name not in _MODULE_OF:

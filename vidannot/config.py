@@ -1,18 +1,22 @@
 """The YAML config: every setting of a run, checked before any work starts."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from vidannot.exports import Format
+from vidannot.errors import UsageError
+from vidannot.paths import is_link, typed_path
 from vidannot.results import Method
 from vidannot.settings import IdentifySettings, ScanSettings
-from vidannot.sources.local import is_link, typed_path
 from vidannot.values import Value
 from vidannot.web.settings import DownloadSettings
-from vidannot.yaml_file import read_yaml
+from vidannot.yaml_file import read_yaml, validate
+
+Format = Literal["csv", "vtt", "eaf", "otio", "edl", "xmp"]
+"""Each names a module of `publish.exports`."""
 
 
 def _seconds(value: Any) -> Any:
@@ -57,7 +61,12 @@ class InputEntry(Value):
         return self
 
 
+Source = str | Path | InputEntry
+
+
 class Config(Value):
+    """The settings of a run, as in a YAML config."""
+
     inputs: list[InputEntry] = []
     output: Path | None = None
     """The output folder. By default, a folder under `outputs/` named after the first input."""
@@ -87,7 +96,7 @@ class Config(Value):
 
     @property
     def cores(self) -> int:
-        from joblib import cpu_count
+        from loky import cpu_count
 
         return self.jobs or int(cpu_count())
 
@@ -114,9 +123,33 @@ def load_config(path: str | Path) -> Config:
     inputs = [
         entry
         if is_link(entry.source)
-        else entry.model_copy(update={"source": str(typed_path(entry.source, folder))})
+        else entry.replace(source=str(typed_path(entry.source, folder)))
         for entry in config.inputs
     ]
-    downloads = config.downloads.model_copy(update=located(config.downloads, "folder", "cookies"))
+    downloads = config.downloads.replace(**located(config.downloads, "folder", "cookies"))
     paths = located(config, "output", "models", "known_people")
-    return config.model_copy(update={"inputs": inputs, "downloads": downloads, **paths})
+    return config.replace(inputs=inputs, downloads=downloads, **paths)
+
+
+def configure(
+    inputs: Source | Iterable[Source] = (),
+    output: str | Path | None = None,
+    *,
+    method: str | None = None,
+    config: Config | str | Path | None = None,
+    jobs: int | None = None,
+) -> Config:
+    """The config with the arguments on top, checked."""
+    listed = [inputs] if isinstance(inputs, Source) else list(inputs)
+    given = {"inputs": listed or None, "output": output, "method": method, "jobs": jobs}
+    flags = validate({key: value for key, value in given.items() if value is not None}, Config, "")
+    is_file = isinstance(config, str | Path)
+    base = load_config(config) if isinstance(config, str | Path) else config or Config.absent()
+    merged = base.replace(**{key: getattr(flags, key) for key in flags.model_fields_set})
+    if not merged.inputs:
+        raise UsageError(f"{config}: inputs: none are listed" if is_file else "no input is given")
+    first = merged.inputs[0].source
+    name = "links" if is_link(first) else re.sub(r"[^\w-]+", "-", Path(first).resolve().stem)
+    return merged.replace(
+        output=(merged.output or Path("outputs", name.strip("-") or "run")).absolute()
+    )

@@ -13,6 +13,7 @@ from pydantic import JsonValue
 from vidannot.values import Value
 
 FORMAT_VERSION = 1
+"""Of the published JSON. A new field does not raise it; a changed or dropped one does."""
 
 Box = tuple[float, float, float, float]
 """x, y, width and height, as fractions of the upright picture."""
@@ -60,15 +61,18 @@ class Transition(Value):
     end: float
 
 
-class Shot(Value):
-    """The frames between two boundaries. A gradual transition is split at its middle."""
-
+class ShotSpan(Value):
     start: float
     end: float
     start_frame: int
     end_frame: int
     transition: Transition | None
     """Null for the first shot."""
+
+
+class Shot(ShotSpan):
+    """The frames between two boundaries. A gradual transition is split at its middle."""
+
     keyframe: str
     keyframe_time: float
     people: list[str]
@@ -108,16 +112,19 @@ class PhotoFace(Face):
     box: Box
 
 
-class Photo(Value):
-    """One picture of an album."""
-
-    path: str
-    """Relative to the album's folder."""
+class PhotoInfo(Value):
     width: int
     """Of the upright picture."""
     height: int
     orientation: int
     """The EXIF orientation, 1 to 8, that turns the stored pixels upright."""
+
+
+class Photo(PhotoInfo):
+    """One picture of an album."""
+
+    path: str
+    """Relative to the album's folder."""
     preview: str
     faces: list[PhotoFace]
 

@@ -9,12 +9,15 @@ from vidannot.kernels.expression import KernelSpec
 from vidannot.results import Method
 from vidannot.values import Value
 
+Span = tuple[float, float | None]
+"""A time range of a video, in seconds. It may be open-ended."""
+
 
 class Overridable(Value):
     def overridden_by(self, *others: Self) -> Self:
         """A copy with the values that each of `others` was given explicitly."""
         changes = {key: getattr(other, key) for other in others for key in other.model_fields_set}
-        return self.model_copy(update=changes)
+        return self.replace(**changes)
 
 
 class ScanSettings(Overridable):

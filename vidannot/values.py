@@ -1,5 +1,7 @@
 """The base of every validated value: settings, stored records and results."""
 
+from typing import Any, Self
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -13,3 +15,7 @@ class Value(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,  # A command pays only for the models that it uses.
     )
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with changes, which are not checked."""
+        return self.model_copy(update=changes)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from skimage import data
 
-from vidannot.commands.evaluate import evaluate as command
+from vidannot.cli.evaluate import evaluate as command
 from vidannot.errors import InputError, UsageError
 from vidannot.evaluation import PRESETS, Preset, evaluate
 from vidannot.evaluation.run import face_in

@@ -8,7 +8,7 @@ from examples.make_demo import view
 from tests.clips import cast, cli, clip, results
 from tests.conftest import DEMO
 from vidannot.errors import UsageError
-from vidannot.library import closest_pairs
+from vidannot.folder import closest_pairs
 from vidannot.people.edits import Hide, Merge, Move, Rename, Separate, Undo
 
 COLLINS, HOPPER = ["p1"], ["p2"]
@@ -84,10 +84,18 @@ def test_a_name_follows_a_renamed_input_and_reaches_new_ones(tmp_path, hybrid):
     assert (found.videos[1].id, names(found)) == (before.id, {"p1": None, "p2": "Grace"})
 
 
-def test_a_new_track_goes_to_the_nearer_of_two_people_who_were_told_apart(out, tmp_path):
-    vidannot.correct(out, Move(faces=[track_in(out, 5)], to="p1"))
-    found = vidannot.annotate(clip(tmp_path / "new.mp4", "collins", zoom=1.1), out)
-    assert cast(found.videos[1]) == [COLLINS]
+@pytest.mark.parametrize(("who", "person"), [("collins", COLLINS), ("hopper", HOPPER)])
+def test_a_new_track_goes_to_the_nearer_of_two_people_who_were_told_apart(
+    tmp_path, hybrid, who, person
+):
+    out, lax = tmp_path / "out", configured(identify={"threshold": 2, "video_threshold": 2})
+    [video] = vidannot.annotate(
+        clip(tmp_path / "a.mp4", "collins", "hopper"), out, config=lax
+    ).videos
+    assert cast(video) == [["p1"], ["p1"]]
+    vidannot.correct(out, Move(faces=[video.tracks[1].id]))
+    found = vidannot.annotate(clip(tmp_path / "new.mp4", who, zoom=1.1), out)
+    assert cast(found.videos[1]) == [person]
 
 
 def test_a_merge_overrides_the_frame_rule_and_can_be_undone(out):
@@ -135,7 +143,10 @@ def test_corrections_that_match_nothing_are_kept_and_reported(out, album):
     assert "Eileen: 3 of 5 faces match nothing" in note
     assert not list(out.glob("inputs/demo*"))
     vidannot.correct(out, Rename(person="p2", name="Grace"))
-    assert all("matches no face" in note for note in vidannot.remove(out, [album]).notes)
+    assert vidannot.remove(out, [album]).notes == [
+        f"people.yaml: {name} matches no face now. The entry is kept."
+        for name in ("Eileen", "Grace")
+    ]
     assert named_cast(vidannot.annotate(DEMO, out))[1] == ["Eileen"]
 
 

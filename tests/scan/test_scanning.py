@@ -16,9 +16,11 @@ from vidannot.faces.runtimes import opencv
 from vidannot.faces.tracking import STEADY_LOOK, Tracker
 from vidannot.media.video import Video
 from vidannot.scan import sampling
+from vidannot.scan.analysers.faces import Faces
+from vidannot.scan.decoding import scan_video
 from vidannot.scan.sampling import Sampler
-from vidannot.scan.video import scan_video
 from vidannot.settings import METHODS
+from vidannot.shots.boundaries import MINIATURE_SIZE
 
 
 @pytest.mark.parametrize("method", ["classic", "hybrid"])
@@ -48,7 +50,7 @@ def test_the_papers_method_finds_the_faces(tmp_path):
 
 def test_a_scan_holds_few_bytes_a_face_since_a_long_video_has_thousands(tmp_path):
     path = clip(tmp_path / "a.mp4", "collins", "rocket", "collins")
-    result = scan_video(path, METHODS["classic"].scan, lambda: FaceFinder("cascades", None, opencv))
+    result = scan_video(path, [Faces(METHODS["classic"].scan, None)])["faces"]
     faces = [face for track in result.faces for face in track]
     assert len(faces) >= 2
     assert len(pickle.dumps(faces)) < 8_000 * len(faces)
@@ -131,7 +133,11 @@ def test_windows_tile_the_video_and_avoid_transitions(tmp_path, seed, monkeypatc
         following = frames_of(name, seconds=random.uniform(1.5, 3))
         frames = dissolve(frames, following, 15) if random.random() < 0.5 else frames + following
     with Video(encode(tmp_path / "a.mp4", frames, options={"preset": "ultrafast"})) as video:
-        windows = list(Sampler(25, random.choice([0.3, 1, 4])).windows(video.frames()))
+        windows = list(
+            Sampler(25, random.choice([0.3, 1, 4])).windows(
+                (f, f.miniature(MINIATURE_SIZE)) for f in video.frames()
+            )
+        )
     assert windows[0].start == 0
     assert all(first.start < first.end == second.start for first, second in pairwise(windows))
     assert len({window.shot.frame for window in windows if window.frames}) == 7

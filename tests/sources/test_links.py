@@ -56,7 +56,7 @@ def test_a_download_reports_progress_quietly_and_is_cached(server, settings, rem
 
 
 def test_discard_leaves_nothing(settings, remote):
-    discard(fetch(remote, settings))
+    discard(fetch(remote, settings).path)
     assert not list(settings.folder.glob("[!.]*"))
 
 
@@ -86,7 +86,7 @@ def test_any_mix_of_faults_ends_in_the_right_bytes(server, settings, remote):
         server.fail("/storage", *rng.sample(faults, 4))
         download = fetch(remote, settings)
         assert download.path.read_bytes() == DATA
-        discard(download)
+        discard(download.path)
 
 
 def test_retries_back_off_and_end(server, settings, remote):

@@ -4,7 +4,8 @@ import pytest
 
 from tests.clips import cli
 from vidannot.config import Config
-from vidannot.pipeline import plan
+from vidannot.settings import ScanSettings
+from vidannot.sources.requests import expand
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def tree(tmp_path, monkeypatch):
 
 
 def listed(*inputs):
-    requests, failures = plan(Config(inputs=list(inputs)))
+    requests, failures = expand(Config(inputs=list(inputs)), ScanSettings())
     names = [request.name_of(file) for request in requests for file in request.files]
     return names + [f"{failure.source}: {failure.cause}" for failure in failures]
 

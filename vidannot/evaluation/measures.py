@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.svm import SVC
 
-from vidannot.people.linkage import average_linkage
+from vidannot.identify.linkage import average_linkage
 
 Matrix = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -45,6 +43,9 @@ def classify(
     gram: Matrix, labels: Indices, train: Indices, test: Indices, *, one_vs_one: bool = False
 ) -> Indices:
     """The label that an SVM, fitted to the `train` items, gives each of the `test` items."""
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.svm import SVC
+
     known = gram[np.ix_(train, train)]
     scale = known.diagonal().mean() or 1  # So that one cost suits kernels of any size.
     machine = SVC(C=SVM_COST, kernel="precomputed")

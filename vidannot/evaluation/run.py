@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vidannot.errors import InputError, UsageError
+from vidannot.errors import InputError, UsageError, needs_extra
 from vidannot.faces import runtimes
 from vidannot.faces.crops import square
 from vidannot.faces.description import Description
@@ -72,13 +72,19 @@ def evaluate(
     crop: bool = False,
     n_jobs: int = 1,
 ) -> Evaluation:
-    """Measure a kernel on the pictures in `dataset`'s subfolders. See docs/recognition.md."""
+    """Measure a kernel on the pictures in `dataset`'s subfolders. See docs/recognition.md.
+
+    >>> print(evaluate(Path("faces"), PRESETS["quick"], training_images=[1]).recognition[0])
+    100.0 ± 0.0
+    """
     if min(splits, *training_images or [0]) < 1:
         raise UsageError("the numbers of splits and of training images must be at least 1")
     if threshold is not None and not 0 <= threshold < np.inf:
         raise UsageError(f"the threshold must be a distance, not {threshold}")
     if not dataset.is_dir():
         raise UsageError(f"{dataset}: not a folder")
+    with needs_extra("evaluate", "Evaluation"):
+        import sklearn  # noqa: F401 - Before the slow part.
     names, samples, notes = _read_dataset(dataset, _describer(preset, crop=crop))
     _, labels, totals = np.unique(names, return_inverse=True, return_counts=True)
     possible = [count for count in training_images if (totals > count).sum() > 1]
@@ -122,7 +128,9 @@ def _describer(preset: Preset, *, crop: bool) -> Callable[[Pixels], Record]:
     finder = FaceFinder("yunet" if "embedding" in fields else "cascades", None, runtimes.opencv)
 
     def describe(pixels: Pixels) -> Description:
-        seen = [each for each in finder.observe(pixels, finder.in_photo(pixels)) if each.promise]
+        seen = [
+            each for each in finder.observe(pixels, finder.in_photo(pixels)) if each.prior_quality
+        ]
         if not seen:
             raise InputError("no usable face was found")
         return max(seen, key=lambda each: each.face.size).describe(preset.features)

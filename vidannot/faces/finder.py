@@ -1,6 +1,7 @@
 """From a picture to its faces, at the scales that close-ups and crowds need."""
 
 import math
+import threading
 from pathlib import Path
 
 from vidannot.faces import DetectorName
@@ -8,7 +9,7 @@ from vidannot.faces.detection import Cascades, Detection, Detector, YuNet, detec
 from vidannot.faces.models import find_models
 from vidannot.faces.networks import Networks
 from vidannot.faces.observation import Embedder, Observation
-from vidannot.faces.runtimes import Runtime
+from vidannot.faces.runtimes import Runtime, fastest, opencv
 from vidannot.media.pixels import Pixels
 
 SEARCH_SIDE = 512
@@ -21,6 +22,8 @@ VAGUE_PIXELS = 32
 """Where a face is this small to the detector, its landmarks gain from a closer look."""
 SURE = 0.8
 CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 96, 16
+
+_per_thread = threading.local()
 
 
 class FaceFinder:
@@ -76,3 +79,12 @@ class FaceFinder:
         small = 2 * SMALL_PIXELS * max(pixels.shape) / SEARCH_SIDE
         closer = [face for face in detect(self._detector, pixels, side) if face.size < small]
         return distinct(closer + faces)
+
+
+def thread_finder(detector: DetectorName, models: Path | None) -> FaceFinder:
+    """The fastest finder, kept for the thread's next file. Only for a worker: see `fastest`."""
+    made: dict[object, FaceFinder] = vars(_per_thread).setdefault("finders", {})
+    if (detector, models) not in made:
+        runtime = fastest() if detector == "yunet" else opencv
+        made[detector, models] = FaceFinder(detector, models, runtime)
+    return made[detector, models]

@@ -35,6 +35,9 @@ def fetch_models(folder: str | Path | None = None, *, progress: bool = False) ->
     """Make sure of the face models, and return their folder.
 
     What `folder` lacks is downloaded into it. By default it is the one that a run would use.
+
+    >>> len(list(vidannot.fetch_models().glob("*.onnx")))
+    2
     """
     if folder is None:
         return find_models(None, progress=progress)

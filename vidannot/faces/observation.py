@@ -21,7 +21,7 @@ SIZE_PIXELS = (12, 36)
 SHARPNESS = (0.1, 0.3)
 PROFILE_PENALTY = 0.3
 HOPELESS = 0.1
-"""A face with less promise is not worth an embedding."""
+"""A face with a lower prior quality is not worth an embedding."""
 EMBEDDING_LENGTH = (5, 11)
 """SFace gives a short vector for a face that is blurred, covered or turned away."""
 
@@ -48,17 +48,19 @@ class Observation:
         return (*low.tolist(), *(high - low).round(4).tolist())
 
     @cached_property
-    def promise(self) -> float:
+    def prior_quality(self) -> float:
         """The quality that can be told without the embedding, from 0 to 1."""
         cues = _ramp(self.face.size, SIZE_PIXELS), _ramp(self._sharpness, SHARPNESS)
-        promise = self.face.confidence * min(cues) * (1 - PROFILE_PENALTY * self.face.turn)
-        return promise if promise >= HOPELESS else 0
+        prior = self.face.confidence * min(cues) * (1 - PROFILE_PENALTY * self.face.turn)
+        return prior if prior >= HOPELESS else 0
 
     @cached_property
     def quality(self) -> float:
         if not self.embedding.size:
-            return self.promise
-        return self.promise * _ramp(float(np.linalg.norm(self._raw_embedding)), EMBEDDING_LENGTH)
+            return self.prior_quality
+        return self.prior_quality * _ramp(
+            float(np.linalg.norm(self._raw_embedding)), EMBEDDING_LENGTH
+        )
 
     @cached_property
     def embedding(self) -> Vector:
@@ -85,7 +87,7 @@ class Observation:
 
     @cached_property
     def _raw_embedding(self) -> Vector:
-        if self._embed is None or not self.promise:
+        if self._embed is None or not self.prior_quality:
             return np.empty(0, np.float32)
         return self._embed(self._aligned)
 

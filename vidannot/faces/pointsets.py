@@ -22,7 +22,11 @@ _CELL = 6
 
 
 def describe_points(grey: Grey, features: Features) -> Pointset:
-    """Positions (x, y) in pixels of the scaled picture, with attributes of unit length."""
+    """Positions (x, y) in pixels of the scaled picture, with attributes of unit length.
+
+    >>> describe_points(np.eye(100, dtype=np.uint8) * 255, "dense-sift")
+    Pointset(positions (49, 2), attributes (49, 128))
+    """
     height = max(1, round(grey.shape[0] * WIDTH / grey.shape[1]))
     method = cv2.INTER_AREA if grey.shape[1] > WIDTH else cv2.INTER_CUBIC
     scaled: Any = cv2.resize(grey, (WIDTH, height), interpolation=method)

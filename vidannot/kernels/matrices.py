@@ -29,6 +29,10 @@ def gram(
 
     The shape is (n, m), or (n·d, m·d) in d×d blocks if the kernel is matrix-valued.
     `n_jobs` is the number of cores to use, and -1 means all.
+
+    >>> from vidannot.kernels import Linear
+    >>> gram(Linear(), [[1, 0], [1, 2]]).tolist()
+    [[1.0, 1.0], [1.0, 5.0]]
     """
     rows = list(items)
     columns = rows if others is None else list(others)
@@ -115,7 +119,12 @@ def _share_out(tasks: _Tasks, n_jobs: int) -> None:
 def distances(
     kernel: Kernel, items: Items, others: Items | None = None, n_jobs: int = 1
 ) -> NDArray[np.float64]:
-    """The induced distance √(k(x, x) + k(y, y) - 2 k(x, y)) of a scalar kernel, as for `gram`."""
+    """The induced distance √(k(x, x) + k(y, y) - 2 k(x, y)) of a scalar kernel, as for `gram`.
+
+    >>> from vidannot.kernels import Linear
+    >>> distances(Linear(), [[0, 0]], [[3, 4]]).tolist()
+    [[5.0]]
+    """
     if kernel.size != 1:
         raise ValueError("only a scalar kernel induces a distance")
     if others is None:

@@ -24,6 +24,9 @@ def spectral_projections(pointsets: Pointset | Sequence[Pointset], k: int, alpha
     """For each point, f: the leading eigenvector of its neighbourhood's adjacency matrix.
 
     Shape (all points, k). A neighbourhood of fewer than k points is padded with zeros.
+
+    >>> spectral_projections(Pointset([[0, 0], [1, 0]], [[1], [2]]), 2, 1).round(2).tolist()
+    [[0.71, 0.71], [0.71, 0.71]]
     """
     pointsets = [pointsets] if isinstance(pointsets, Pointset) else pointsets
     sizes = np.repeat([min(k, len(each)) for each in pointsets], [len(each) for each in pointsets])
@@ -77,6 +80,9 @@ def matching_score(first: ArrayLike, second: ArrayLike, threshold: float) -> Flo
     """Eq. 4: the largest T - |f - π(f')|² over permutations π. It is not a kernel.
 
     The projections lie along the last axis, and the other axes broadcast.
+
+    >>> float(matching_score([0, 1], [1, 0], threshold=2))
+    2.0
     """
     score: Floats = threshold - ((np.sort(first) - np.sort(second)) ** 2).sum(axis=-1)
     return score
@@ -86,6 +92,9 @@ def shape_similarity(first: ArrayLike, second: ArrayLike, beta: float) -> Floats
     """Eq. 6: the mean of exp(-|f - π(f')|² / β) over permutations π. Broadcasts as eq. 4 does.
 
     The sum is a permanent, which takes k·2^(k-1) products rather than k·k!.
+
+    >>> round(float(shape_similarity([0, 1], [1, 0], beta=0.01)), 3)
+    0.5
     """
     require_positive(beta=beta)
     rows, columns = (np.moveaxis(np.asarray(f, float), -1, 0).copy() for f in (first, second))

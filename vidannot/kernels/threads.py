@@ -14,11 +14,11 @@ Result = TypeVar("Result")
 def in_threads(tasks: Iterable[Callable[[], Result]], n_jobs: int) -> list[Result]:
     from joblib import Parallel, delayed
 
-    # Making a Parallel fixes the program's way of starting processes, which is not ours to choose.
     chosen = multiprocessing.get_start_method(allow_none=True)
-    parallel = Parallel(n_jobs, backend="threading")
-    multiprocessing.set_start_method(chosen, force=True)
-    return list(parallel(delayed(task)() for task in tasks))
+    try:
+        return list(Parallel(n_jobs, backend="threading")(delayed(task)() for task in tasks))
+    finally:  # joblib fixes the program's way of starting processes, which is not ours to choose.
+        multiprocessing.set_start_method(chosen, force=True)
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -11,6 +11,9 @@ from PIL import ExifTags, Image, ImageOps
 from vidannot.media.photo_file import open_photo
 from vidannot.media.pixels import Pixels, fit
 
+FIRST_SIDE = 960
+"""The long side at which a photo is first looked at."""
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:

@@ -1,1 +1,1 @@
-"""Who is who: clustering, names, corrections, screen time and search."""
+"""The user's word on who is who: edits, `people.yaml`, and how it constrains the clusters."""

@@ -7,14 +7,14 @@ A cluster that holds faces of several entries is divided among them by the kerne
 from collections import Counter
 from dataclasses import dataclass, field
 
-from vidannot.people.corrections import FILE_NAME, Corrections, Entry
-from vidannot.people.division import Divider
-from vidannot.people.identify import Cluster
-from vidannot.people.ids import Ids
-from vidannot.sources.local import folded
-from vidannot.store.contents import Contents
-from vidannot.store.fingerprints import digest
-from vidannot.store.places import MAX_OFFSET, Place, TrackKey
+from vidannot.identify.ids import Ids
+from vidannot.identify.people import Cluster
+from vidannot.identify.splitting import Splitter
+from vidannot.keys import digest
+from vidannot.paths import CORRECTIONS_FILE, folded
+from vidannot.people.corrections import Corrections, Entry
+from vidannot.scan.locations import MAX_OFFSET, FaceLocation, Locator
+from vidannot.scan.observations import Observations, TrackId
 
 SAME_PICTURE_OFFSET = 0.05
 """A file that was changed, as by a new tag, is trusted only if the face is just where it was."""
@@ -25,7 +25,7 @@ class Identity:
     id: str
     name: str | None
     entry: Entry | None = None
-    tracks: list[TrackKey] = field(default_factory=list)
+    tracks: list[TrackId] = field(default_factory=list)
 
     @property
     def hidden(self) -> bool:
@@ -40,24 +40,28 @@ class Identity:
 class Assignment:
     people: list[Identity]
     """Hidden people and entries that match no face are included."""
-    false_faces: list[TrackKey]
-    located: dict[str, list[TrackKey]]
+    false_faces: list[TrackId]
+    located: dict[str, list[TrackId]]
     """The tracks that each written place stands for."""
     notes: list[str]
 
 
 def assign(
-    contents: Contents, clusters: list[Cluster], corrections: Corrections, ids: Ids
+    seen: Observations,
+    clusters: list[Cluster],
+    corrections: Corrections,
+    ids: Ids,
+    splitter: Splitter,
 ) -> Assignment:
     listed = [Identity(entry.id or "", entry.name, entry) for entry in corrections.people]
     not_a_face = Identity("", None)
     claims = [(text, person) for person in listed for text in person.written_faces]
     claims += [(text, not_a_face) for text in corrections.not_faces]
-    claimed, located = _pin(contents, claims, corrections.files)
+    claimed, located = _pin(seen, claims, corrections.files)
     owners = {track: person for track, person in claimed.items() if person is not not_a_face}
     _complete_entries(listed, clusters, owners, ids)
     by_id = {person.id: person for person in listed}
-    divider, unlisted = Divider(contents), []
+    unlisted = []
     for cluster in clusters:
         rivals = list(dict.fromkeys(owners[track] for track in cluster.tracks if track in owners))
         free = [track for track in cluster.tracks if track not in claimed]
@@ -68,34 +72,35 @@ def assign(
             rivals[0].tracks += free
         elif rivals and free:
             pinned = [[track for track in person.tracks if track in owners] for person in rivals]
-            for person, share in zip(rivals, divider.divide(free, pinned), strict=True):
+            for person, share in zip(rivals, splitter.share(free, pinned), strict=True):
                 person.tracks += share
         elif free:
             own_id = ids.fresh_for(cluster.id) if namesake else cluster.id
             unlisted.append(Identity(own_id, cluster.name, tracks=free))
-    divider.forget_unused()
     notes = [note for person in listed if (note := _lost(person, located))]
     if lost := sum(not located[text] for text in corrections.not_faces):
-        notes.append(f"{FILE_NAME}: {lost} of the `not_faces` match no face now. They are kept.")
+        notes.append(
+            f"{CORRECTIONS_FILE}: {lost} of the `not_faces` match no face now. They are kept."
+        )
     return Assignment(listed + unlisted, not_a_face.tracks, located, notes)
 
 
 def _pin(
-    contents: Contents, claims: list[tuple[str, Identity]], files: dict[str, str]
-) -> tuple[dict[TrackKey, Identity], dict[str, list[TrackKey]]]:
+    seen: Observations, claims: list[tuple[str, Identity]], files: dict[str, str]
+) -> tuple[dict[TrackId, Identity], dict[str, list[TrackId]]]:
     """Give each claimed track to the nearest claim."""
-    by_name = {folded(name): content for content, name in contents.names.items()} if claims else {}
-    offers = []
+    by_name = {folded(n): s.fingerprint for s in seen.scans.values() for n in s.names if claims}
+    locator, present, offers = Locator(seen), {s.fingerprint for s in seen.scans.values()}, []
     for number, (text, _) in enumerate(claims):
-        place = Place.parse(text)
+        place = FaceLocation.parse(text)
         content, limit = files.get(place.file), MAX_OFFSET
-        if content not in contents.names:
+        if content not in present:
             limit = SAME_PICTURE_OFFSET if content else limit
             content = by_name.get(folded(place.file.replace("\\", "/")))
-        found = contents.locator.find(place._replace(file=content or ""))
+        found = locator.find(place._replace(file=content or ""))
         offers += [(offset, number, track) for offset, track in found if offset <= limit]
-    owners: dict[TrackKey, Identity] = {}
-    located: dict[str, list[TrackKey]] = {text: [] for text, _ in claims}
+    owners: dict[TrackId, Identity] = {}
+    located: dict[str, list[TrackId]] = {text: [] for text, _ in claims}
     for _, number, track in sorted(offers):
         text, person = claims[number]
         if track not in owners:
@@ -107,7 +112,7 @@ def _pin(
 
 
 def _complete_entries(
-    listed: list[Identity], clusters: list[Cluster], owners: dict[TrackKey, Identity], ids: Ids
+    listed: list[Identity], clusters: list[Cluster], owners: dict[TrackId, Identity], ids: Ids
 ) -> None:
     """An entry without an id, or without a name, takes that of the cluster it has most of."""
     shares = Counter(
@@ -130,8 +135,8 @@ def _complete_entries(
         person.name = person.name or None
 
 
-def _lost(person: Identity, located: dict[str, list[TrackKey]]) -> str | None:
-    who, faces = f"{FILE_NAME}: {person.name or person.id}", person.written_faces
+def _lost(person: Identity, located: dict[str, list[TrackId]]) -> str | None:
+    who, faces = f"{CORRECTIONS_FILE}: {person.name or person.id}", person.written_faces
     if not person.tracks:
         return f"{who} matches no face now. The entry is kept."
     if lost := [text for text in faces if not located[text]]:

@@ -8,27 +8,26 @@ import yaml
 from pydantic import AfterValidator, Field, model_validator
 
 from vidannot.errors import UsageError
-from vidannot.limits import MAX_CORRECTIONS_BYTES
+from vidannot.paths import CORRECTIONS_FILE
 from vidannot.people.comments import carry_comments
-from vidannot.results import FORMAT_VERSION
-from vidannot.store.places import Place
+from vidannot.scan.locations import FaceLocation
 from vidannot.values import Value
-from vidannot.yaml_file import parse_yaml, read_text, validate
+from vidannot.yaml_file import parse_yaml, validate
 
-FILE_NAME = "people.yaml"
+FORMAT_VERSION = 1
 HEADER = """\
 # Your names and corrections. Edit them here, or with `vidannot people` or `vidannot review`.
 # A face is given by its file, time and box (x, y, width and height, as fractions of the picture).
 """
 
 
-def _checked_place(text: str) -> str:
-    Place.parse(text)
+def _checked_location(text: str) -> str:
+    FaceLocation.parse(text)
     return text
 
 
 PersonId = Annotated[str, Field(pattern=r"^p[1-9]\d{0,8}$")]
-WrittenPlace = Annotated[str, AfterValidator(_checked_place)]
+WrittenLocation = Annotated[str, AfterValidator(_checked_location)]
 
 
 class Entry(Value):
@@ -40,13 +39,13 @@ class Entry(Value):
     """The names of people who were merged into this one."""
     hidden: bool = False
     not_same_as: list[PersonId] = []
-    faces: list[WrittenPlace] = []
+    faces: list[WrittenLocation] = []
 
 
 class Corrections(Value):
     format_version: int = FORMAT_VERSION
     people: list[Entry] = []
-    not_faces: list[WrittenPlace] = []
+    not_faces: list[WrittenLocation] = []
     files: dict[str, str] = {}
     """The fingerprint of each file named above, by which it is found after a move."""
 
@@ -62,17 +61,15 @@ class Corrections(Value):
         return [entry.id for entry in self.people if entry.id]
 
 
-def read_corrections(folder: Path) -> tuple[str, Corrections]:
-    """The file's text and its meaning. No file is no corrections."""
-    path = folder / FILE_NAME
-    text = read_text(path, MAX_CORRECTIONS_BYTES) if path.exists() else ""
+def parse_corrections(text: str, folder: Path) -> Corrections:
+    path = folder / CORRECTIONS_FILE
     data = parse_yaml(text, path)
     version = str(data.get("format_version", "")) if isinstance(data, dict) else ""
     if version.isdecimal() and int(version) > FORMAT_VERSION:
         raise UsageError(
             f"{path}: written by a newer vidannot (format {version}); upgrade vidannot"
         )
-    return text, validate(data, Corrections, path)
+    return validate(data, Corrections, path)
 
 
 def render_corrections(corrections: Corrections, old_text: str) -> str:

@@ -3,14 +3,14 @@
 from typing import Any, TypeVar
 
 from vidannot.errors import UsageError
+from vidannot.identify.ids import Ids
+from vidannot.paths import folded
 from vidannot.people.assignment import Assignment, Identity
 from vidannot.people.corrections import Corrections, Entry
 from vidannot.people.edits import Hide, Merge, Move, Rename, Separate
-from vidannot.people.ids import Ids
 from vidannot.results import Person
-from vidannot.sources.local import folded
-from vidannot.store.contents import Contents
-from vidannot.store.places import Place, TrackKey
+from vidannot.scan.locations import Locator
+from vidannot.scan.observations import Observations, TrackId
 from vidannot.yaml_file import suggestion
 
 Someone = TypeVar("Someone", Identity, Person)
@@ -30,9 +30,10 @@ def find_person(people: list[Someone], typed: str) -> Someone:
 
 class Editor:
     def __init__(
-        self, contents: Contents, assignment: Assignment, corrections: Corrections, ids: Ids
+        self, seen: Observations, assignment: Assignment, corrections: Corrections, ids: Ids
     ) -> None:
-        self._contents, self._assignment, self._ids = contents, assignment, ids
+        self._seen, self._assignment, self._ids = seen, assignment, ids
+        self._locator = Locator(seen)
         self._entries = {p.id: p.entry for p in assignment.people if p.entry}
         self._not_faces = list(corrections.not_faces)
         self._files = dict(corrections.files)
@@ -82,7 +83,7 @@ class Editor:
             elif gone.intersection(entry.not_same_as):
                 self._update(person, not_same_as=sorted({*entry.not_same_as, kept} - gone))
 
-    def _move(self, tracks: list[TrackKey], to: str | None) -> None:
+    def _move(self, tracks: list[TrackId], to: str | None) -> None:
         target = Identity(self._ids.fresh(), None) if to is None else self._person(to)
         self._pin(target)
         self._release(tracks)
@@ -108,7 +109,7 @@ class Editor:
         self._pin(second)
         self._update(first.id, not_same_as=sorted({*self._pin(first).not_same_as, second.id}))
 
-    def _release(self, tracks: list[TrackKey]) -> None:
+    def _release(self, tracks: list[TrackId]) -> None:
         """Take tracks from their owners, who are pinned, or their other faces would follow."""
         for person in self._assignment.people:
             if not set(tracks).isdisjoint(person.tracks):
@@ -123,42 +124,41 @@ class Editor:
         return self._update(person.id, id=person.id, faces=faces, **changes)
 
     def _update(self, person: str, /, **changes: Any) -> Entry:
-        self._entries[person] = self._entries[person].model_copy(update=changes)
+        self._entries[person] = self._entries[person].replace(**changes)
         return self._entries[person]
 
-    def _without(self, faces: list[str], tracks: list[TrackKey]) -> list[str]:
+    def _without(self, faces: list[str], tracks: list[TrackId]) -> list[str]:
         return [text for text in faces if set(self._assignment.located[text]).isdisjoint(tracks)]
 
-    def _write(self, track: TrackKey) -> str:
-        place = self._contents.place(track)
+    def _write(self, track: TrackId) -> str:
+        place = self._locator.location_of(track)
         if place.file not in self._labels:
-            label = self._contents.names[place.file]
+            label = self._seen.scans[track.scan].names[0]
             label += f" ({place.file[:6]})" if label in self._files else ""
             self._labels[place.file], self._files[label] = label, place.file
-        text = str(Place(self._labels[place.file], place.time, place.box))
+        text = str(place._replace(file=self._labels[place.file]))
         self._assignment.located[text] = [track]
         return text
 
     def _person(self, typed: str) -> Identity:
         return find_person(self._assignment.people, typed)
 
-    def _face_by_id(self, typed: str) -> TrackKey | None:
-        scans = (scan for scan in self._contents.scans if scan.startswith(typed.partition("-")[0]))
+    def _face_by_id(self, typed: str) -> TrackId | None:
+        scans = (scan for scan in self._seen.scans if scan.startswith(typed.partition("-")[0]))
         return next(
-            (t for scan in scans for t in self._contents.tracks_of(scan) if t.id == typed), None
+            (t for scan in scans for t in self._seen.tracks_of(scan) if t.id == typed), None
         )
 
-    def _face(self, typed: str) -> TrackKey:
+    def _face(self, typed: str) -> TrackId:
         """By id, or by the name of a photo that shows one face."""
         if track := self._face_by_id(typed):
             return track
         ending = "/" + folded(typed.replace("\\", "/"))
         faces = {
             track
-            for item in self._contents.inputs
-            for file in item.files
-            if item.is_album and f"/{folded(item.name_of(file))}".endswith(ending)
-            for track in self._contents.tracks_of(file.scan)
+            for key, scan in self._seen.scans.items()
+            if scan.structure.photo and any(f"/{folded(n)}".endswith(ending) for n in scan.names)
+            for track in self._seen.tracks_of(key)
         }
         if len(faces) != 1:
             choices = ", ".join(sorted(track.id for track in faces)[:8])

@@ -1,1 +1,1 @@
-"""Phase three: write the results. Everything written here can be made again."""
+"""Phase three: from one snapshot to the result files. All that it writes can be made again."""

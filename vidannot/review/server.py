@@ -27,7 +27,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from vidannot.errors import UsageError, VidannotError
 from vidannot.people.edits import Edit
-from vidannot.report.pages import render
+from vidannot.publish.report.pages import render
 from vidannot.review.session import Review
 
 _LOOPBACK = "127.0.0.1"

@@ -2,16 +2,16 @@
 
 import os
 import threading
-from collections.abc import Iterator
 from pathlib import Path
 
 from pydantic import JsonValue
 
-from vidannot import library
 from vidannot.errors import VidannotError
+from vidannot.folder import closest_pairs, correct, load, refresh
 from vidannot.people.edits import Edit
-from vidannot.report import text, views
-from vidannot.report.media import media_files
+from vidannot.publish.manifest import Manifest
+from vidannot.publish.report import text, views
+from vidannot.publish.report.media import media_files
 from vidannot.results import Collection, Person
 
 _PUBLISHED = ("report", "exports")
@@ -24,21 +24,21 @@ class Review:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self._lock = threading.Lock()
-        self._adopt(library.refresh(folder))
+        self._adopt(refresh(folder))
 
     def catch_up(self) -> str | None:
         """Take in what an editor or another command changed. Returns why that failed, if it did."""
         with self._lock:
             try:
                 if self._stamps != self._read_stamps():
-                    self._adopt(library.load(self.folder))
+                    self._adopt(load(self.folder))
             except (VidannotError, OSError) as error:
                 return str(error)
         return None
 
     def edit(self, edit: Edit) -> None:
         with self._lock:
-            self._adopt(library.correct(self.folder, edit))
+            self._adopt(correct(self.folder, edit))
 
     def people(self) -> JsonValue:
         """Everyone that a face can be given to, and everything that can be restored."""
@@ -58,11 +58,11 @@ class Review:
         """The people who are most likely to be one, with some of their faces."""
         self.catch_up()
         with self._lock:
-            pairs = library.closest_pairs(self.folder, limit)
+            pairs = closest_pairs(self.folder, limit)
             collection = self._collection
         people = {person.id: person for person in collection.people}
         seen = views.appearances(collection)
-        return [[_likeness(people[one], seen[one]) for one in pair] for pair in pairs]
+        return [[_card(people[one], seen[one]) for one in pair] for pair in pairs]
 
     def file(self, address: str) -> Path | None:
         """The file at `address`, if it belongs to the report or is an annotated video."""
@@ -80,14 +80,14 @@ class Review:
         self._collection = collection
         self._stamps = self._read_stamps()
         self._videos = dict(media_files(collection).values())
-        self._results = set(_result_files(collection))
+        self._results = Manifest(self.folder).entries
 
     def _read_stamps(self) -> list[int]:
         files = (self.folder / name for name in ("people.yaml", "people.json", "index.html"))
         return [file.stat().st_mtime_ns if file.exists() else 0 for file in files]
 
 
-def _likeness(person: Person, inputs: list[views.Appearances]) -> JsonValue:
+def _card(person: Person, inputs: list[views.Appearances]) -> JsonValue:
     faces = [face for place in inputs for face in place.faces if face.thumbnail != person.thumbnail]
     shown = views.sample(faces, _FACES_IN_A_QUESTION, prefer="thumbnail")
     more = f" and {len(inputs) - 1} more" if inputs[1:] else ""
@@ -98,18 +98,3 @@ def _likeness(person: Person, inputs: list[views.Appearances]) -> JsonValue:
         "thumbnail": person.thumbnail,
         "faces": [face.thumbnail for face in shown],
     }
-
-
-def _result_files(collection: Collection) -> Iterator[str]:
-    yield from ("index.html", "people.json")
-    yield from (person.thumbnail for person in collection.people)
-    yield from (item.thumbnail for item in collection.hidden)
-    for item in (*collection.videos, *collection.albums):
-        yield f"{item.directory}/annotations.json"
-        yield from (person.thumbnail for person in item.people)
-    for video in collection.videos:
-        yield from (shot.keyframe for shot in video.shots)
-        yield from (track.thumbnail for track in video.tracks)
-    for photo in (photo for album in collection.albums for photo in album.photos):
-        yield photo.preview
-        yield from (face.thumbnail for face in photo.faces)

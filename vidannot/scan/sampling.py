@@ -17,9 +17,9 @@ import cv2
 
 from vidannot.media.frame import Frame
 from vidannot.media.pixels import Pixels
-from vidannot.results import Transition
-from vidannot.shots.boundaries import MINIATURE_SIZE, BoundaryFinder
-from vidannot.shots.reel import Boundary
+from vidannot.results import ShotSpan, Transition
+from vidannot.shots.boundaries import BoundaryFinder
+from vidannot.shots.buffer import Boundary
 
 HELD_PER_WINDOW = 4
 FRAMES_PER_WINDOW = 3
@@ -32,6 +32,15 @@ class ShotStart:
     time: float
     frame: int
     transition: Transition | None
+
+    def until(self, time: float, frame: int) -> ShotSpan:
+        return ShotSpan(
+            start=round(self.time, 6),
+            end=round(time, 6),
+            start_frame=self.frame,
+            end_frame=frame,
+            transition=self.transition,
+        )
 
 
 @dataclass(frozen=True)
@@ -65,20 +74,20 @@ class Sampler:
         self._last_miniature: Pixels | None = None
         self._last_change = 0.0
 
-    def windows(self, frames: Iterable[Frame]) -> Iterator[Window]:
-        for frame in frames:
+    def windows(self, frames: Iterable[tuple[Frame, Pixels]]) -> Iterator[Window]:
+        """Takes each frame with its miniature."""
+        for frame, miniature in frames:
             if not self._times:
                 self._first_number, self._start = frame.number, frame.time
                 self._shot = ShotStart(frame.time, frame.number, None)
                 self._last_held = _Held(0, frame, 0)
-            self._take(frame)
+            self._take(frame, miniature)
             yield from self._settled_windows()
         self._finder.finish()
         yield from self._settled_windows()
         yield self._close_window(float("inf"))
 
-    def _take(self, frame: Frame) -> None:
-        miniature = frame.miniature(MINIATURE_SIZE)
+    def _take(self, frame: Frame, miniature: Pixels) -> None:
         self._finder.push(miniature)
         change = 255.0
         if self._last_miniature is not None:

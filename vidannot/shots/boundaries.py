@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from vidannot.shots.buffer import BLANK, Boundary, FrameBuffer
 from vidannot.shots.cuts import find_cuts
 from vidannot.shots.dissolves import find_dissolves
 from vidannot.shots.fades import find_fades
-from vidannot.shots.likeness import Match, Matcher, Miniature
-from vidannot.shots.reel import BLANK, Boundary, Reel
 from vidannot.shots.samples import Samples
+from vidannot.shots.similarity import Match, Matcher, Miniature
 from vidannot.shots.wipes import find_wipes
 
 __all__ = ["MINIATURE_SIZE", "Boundary", "BoundaryFinder"]
@@ -54,9 +54,11 @@ class BoundaryFinder:
 
     def _settle(self, horizon: int, closes: bool) -> None:
         first = self._first
-        reel = Reel(self._frames, self._rate, self._match, opens=first == 0, closes=closes)
+        buffer = FrameBuffer(self._frames, self._rate, self._match, opens=first == 0, closes=closes)
         last = self.boundaries[-1] if self.boundaries else Boundary("cut", 0, 0, 0)
-        for found in _search(reel, range(self.settled - first, horizon - first), last.end - first):
+        for found in _search(
+            buffer, range(self.settled - first, horizon - first), last.end - first
+        ):
             start, frame = max(first + found.start, self.settled), first + found.frame
             if start < horizon and frame >= start and frame > last.frame:
                 last = replace(found, start=start, end=first + found.end, frame=frame)
@@ -74,17 +76,17 @@ class BoundaryFinder:
         return self._matches[key]
 
 
-def _search(reel: Reel, batch: range, last_end: int) -> list[Boundary]:
-    """The reel's boundaries, in order. Fades overrule cuts; other transitions lie between both."""
-    cuts, fades = list(find_cuts(reel)), []
-    taken = reel.contrast < BLANK
+def _search(buffer: FrameBuffer, batch: range, last_end: int) -> list[Boundary]:
+    """The boundaries, in order. Fades overrule cuts; other transitions lie between both."""
+    cuts, fades = list(find_cuts(buffer)), []
+    taken = buffer.contrast < BLANK
     taken[: max(last_end, 0)] = True
-    for span, parts_shots in find_fades(reel, [cut.frame for cut in cuts]):
+    for span, parts_shots in find_fades(buffer, [cut.frame for cut in cuts]):
         cuts = [cut for cut in cuts if not span.start <= cut.frame <= span.end]
         taken[span.start : span.end] = True
         if parts_shots:
             fades.append(span)
     taken[[cut.frame for cut in cuts]] = True
-    samples = Samples(reel, taken, batch)
+    samples = Samples(buffer, taken, batch)
     found = [*cuts, *fades, *find_wipes(samples), *find_dissolves(samples)]
     return sorted(found, key=lambda boundary: boundary.frame)

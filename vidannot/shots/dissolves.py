@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vidannot.shots.likeness import Array
-from vidannot.shots.reel import Boundary
+from vidannot.shots.buffer import Boundary
 from vidannot.shots.samples import Samples
+from vidannot.shots.similarity import Array
 
 REACHES = (1, 2, 3, 4, 6, 8, 11, 15, 20)
 """Half the lengths that are tried, in samples."""

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from vidannot.shots.buffer import BLANK, Boundary, FrameBuffer
 from vidannot.shots.cuts import FLASH_SECONDS
-from vidannot.shots.likeness import UNRELATED, Array
-from vidannot.shots.reel import BLANK, Boundary, Reel
+from vidannot.shots.similarity import UNRELATED, Array
 
 RAMP_SECONDS = 2.5
 """The longest fade in or out."""
@@ -16,20 +16,20 @@ BLINK_SECONDS = 0.5
 """The same, for a blank that begins or ends with a cut."""
 
 
-def find_fades(reel: Reel, cuts: list[int]) -> Iterator[tuple[Boundary, bool]]:
+def find_fades(buffer: FrameBuffer, cuts: list[int]) -> Iterator[tuple[Boundary, bool]]:
     """Yield each span around blank frames, and whether it parts two shots.
 
     Those that do not are flashes, dropouts, and the fades that open and close the video.
     """
-    runs = np.flatnonzero(np.diff(reel.contrast < BLANK, prepend=False, append=False))
-    reach = reel.frames(RAMP_SECONDS)
+    runs = np.flatnonzero(np.diff(buffer.contrast < BLANK, prepend=False, append=False))
+    reach = buffer.frames(RAMP_SECONDS)
     for first, end in runs.reshape(-1, 2).tolist():
         # The last steps of a fast fade can pass for cuts.
         left = max([0, first - reach, *(cut for cut in cuts if cut < first - 2)])
         right = min([end + reach, *(cut for cut in cuts if cut > end + 2)])
-        fall = _ramp(reel.contrast[left:first][::-1], reach)
-        rise = _ramp(reel.contrast[end:right], reach)
-        yield from _around_blank(reel, first, end, fall, rise)
+        fall = _ramp(buffer.contrast[left:first][::-1], reach)
+        rise = _ramp(buffer.contrast[end:right], reach)
+        yield from _around_blank(buffer, first, end, fall, rise)
 
 
 def _ramp(contrast: Array, reach: int) -> int | None:
@@ -41,20 +41,20 @@ def _ramp(contrast: Array, reach: int) -> int | None:
 
 
 def _around_blank(
-    reel: Reel, first: int, end: int, fall: int | None, rise: int | None
+    buffer: FrameBuffer, first: int, end: int, fall: int | None, rise: int | None
 ) -> Iterator[tuple[Boundary, bool]]:
     whole = Boundary.over("fade", first - (fall or 0), end + (rise or 0))
-    is_outer = (reel.opens and first == 0) or (reel.closes and end == len(reel))
+    is_outer = (buffer.opens and first == 0) or (buffer.closes and end == len(buffer))
     longest = PAUSE_SECONDS
     if 0 in (fall, rise):
         whole = Boundary("fade", whole.start, whole.end, end if rise == 0 else first)
         longest = FLASH_SECONDS if is_outer else BLINK_SECONDS
-    is_brief = end - first <= reel.frames(longest)
+    is_brief = end - first <= buffer.frames(longest)
     if is_brief and is_outer:
         yield whole, False
     elif is_brief and fall is not None and rise is not None:
-        is_slow = whole.end - whole.start > reel.frames(2 * BLINK_SECONDS)
-        yield whole, is_slow or reel.mismatch(whole.start - 1, whole.end) > UNRELATED
+        is_slow = whole.end - whole.start > buffer.frames(2 * BLINK_SECONDS)
+        yield whole, is_slow or buffer.mismatch(whole.start - 1, whole.end) > UNRELATED
     else:
         if fall:
             yield Boundary.over("fade", whole.start, first), True

@@ -7,11 +7,11 @@ from vidannot.media.pixels import Pixels, fit, grey, jpeg
 KEYFRAME_SIDE = 480
 
 
-class Keyframe:
+class KeyframeChooser:
     """The best of the frames offered: the one that shows most good faces, then the sharpest."""
 
     def __init__(self) -> None:
-        self.time = 0.0
+        self._time = 0.0
         self._merit = -float("inf")
         self._pixels: Pixels
 
@@ -26,9 +26,11 @@ class Keyframe:
         """A frame from a transition, for a shot that may have no other."""
         self._consider(time, fit(pixels, KEYFRAME_SIDE), -1)
 
-    def jpeg(self) -> bytes:
-        return jpeg(self._pixels)
+    def take(self) -> tuple[float, bytes]:
+        """The best frame's time and JPEG. The next offer begins another shot."""
+        self._merit = -float("inf")
+        return self._time, jpeg(self._pixels)
 
     def _consider(self, time: float, pixels: Pixels, merit: float) -> None:
         if merit > self._merit:
-            self.time, self._pixels, self._merit = time, pixels, merit
+            self._time, self._pixels, self._merit = time, pixels, merit

@@ -1,10 +1,10 @@
-"""A reel thinned to a steady rate, on which gradual transitions are sought."""
+"""A buffer thinned to a steady rate, on which gradual transitions are sought."""
 
 import numpy as np
 
 from vidannot.results import TransitionKind
-from vidannot.shots.likeness import Array
-from vidannot.shots.reel import Boundary, Reel
+from vidannot.shots.buffer import Boundary, FrameBuffer
+from vidannot.shots.similarity import Array
 
 PER_SECOND = 12
 """The lowest rate in common use, so that all footage looks alike and repeated frames drop out."""
@@ -13,14 +13,14 @@ UNLIKE = 0.4
 
 
 class Samples:
-    """Every few frames of a reel. Indices count samples, and a span includes both its ends."""
+    """Every few frames of a buffer. Indices count samples, and a span includes both its ends."""
 
-    def __init__(self, reel: Reel, taken: Array, starts: range) -> None:
+    def __init__(self, buffer: FrameBuffer, taken: Array, starts: range) -> None:
         """Spans may begin on the frames in `starts`, and may not reach a `taken` frame."""
-        self._reel = reel
-        self._stride = reel.frames(1 / PER_SECOND)
-        self.pictures = reel.pictures[:: self._stride]
-        frames = np.arange(0, len(reel), self._stride)
+        self._buffer = buffer
+        self._stride = buffer.frames(1 / PER_SECOND)
+        self.pictures = buffer.pictures[:: self._stride]
+        frames = np.arange(0, len(buffer), self._stride)
         self.starts = np.flatnonzero((frames >= starts.start) & (frames < starts.stop))
         self._stretch = np.cumsum(taken)[frames]
         edges = np.hstack([np.diff(self.pictures, axis=i).reshape(len(frames), -1) for i in (1, 2)])
@@ -36,13 +36,13 @@ class Samples:
         return np.asarray(self._stretch[a] == self._stretch[b])
 
     def changed(self, a: Array, b: Array) -> Array:
-        """Which spans fit in the reel, are free, and end unlike they begin."""
+        """Which spans fit in the buffer, are free, and end unlike they begin."""
         last = np.minimum(b, len(self.pictures) - 1)
         changed: Array = (b == last) & self.is_free(a, last) & (self.unlike[a, last] > UNLIKE)
         return changed
 
     def mismatch(self, a: int, b: int) -> float:
-        return self._reel.mismatch(a * self._stride, b * self._stride)
+        return self._buffer.mismatch(a * self._stride, b * self._stride)
 
     def lasting_mismatch(self, a: int, b: int) -> float:
         """The mismatch of the likest pair from the second before a span and the second after.
@@ -60,7 +60,7 @@ class Samples:
         Transitions mix pictures where they stand; the camera and its subjects move them.
         """
         middle = (a + b) // 2 * self._stride
-        flows = [self._reel.match(middle, end * self._stride).flow for end in (a, b)]
+        flows = [self._buffer.match(middle, end * self._stride).flow for end in (a, b)]
         return float(np.abs(flows).sum(axis=3).min(axis=0).mean())
 
     def take(self, kind: TransitionKind, a: int, b: int) -> Boundary:

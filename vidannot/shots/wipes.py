@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from vidannot.shots.likeness import NOISE, UNRELATED, Array
-from vidannot.shots.reel import Boundary
+from vidannot.shots.buffer import Boundary
 from vidannot.shots.samples import Samples
+from vidannot.shots.similarity import NOISE, UNRELATED, Array
 
 BANDS = 8
 LENGTHS = (3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33)

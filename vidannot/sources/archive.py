@@ -15,6 +15,7 @@ from vidannot.web.faults import SIGN_IN, one_line
 from vidannot.web.session import Session
 from vidannot.web.settings import DownloadSettings
 
+NAME = "archive"
 PAGE_SIZE = 1000
 
 _RESTRICTED = f"restricted: archive.org does not offer it for download. {SIGN_IN}"
@@ -38,7 +39,9 @@ def _route(link: str, settings: DownloadSettings) -> tuple[str, str, str] | None
     return (match[1], unquote(match[2] or ""), match[3] or "") if match else None
 
 
-def list_videos(link: str, session: Session, known: Known) -> Iterator[Remote | Failure]:
+def list_videos(
+    link: str, session: Session, known: Known, limit: int | None
+) -> Iterator[Remote | Failure]:
     route = _route(link, session.settings)
     assert route
     page, identifier, file = route
@@ -157,7 +160,7 @@ def _describe(
     if not all(_is_safe(rendition.name) for rendition in film):
         return Failure(source=link, cause="the server gave an unsafe file name, so it was left")
     return Remote(
-        site="archive",
+        site=NAME,
         key=f"archive:{identifier}/{original.name}",
         item=f"archive:{identifier}",
         position=position,

@@ -101,10 +101,10 @@ class Slot:
         return Download(path=path, origin=remote.origin)
 
 
-def discard(download: Download) -> None:
+def discard(path: Path) -> None:
     """Delete a download from the cache."""
-    download.path.unlink(missing_ok=True)
-    download.path.with_name(f"{download.path.stem.rpartition('-')[2]}.json").unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
+    path.with_name(f"{path.stem.rpartition('-')[2]}.json").unlink(missing_ok=True)
 
 
 def _fault(path: Path, remote: Remote) -> str | None:

@@ -1,7 +1,7 @@
 """Links that lead straight to a video file."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urldefrag, urlsplit
 
@@ -12,14 +12,24 @@ from vidannot.sources.remote import Known, Remote, public_link, without_login
 from vidannot.web.faults import Damaged, one_line
 from vidannot.web.session import Session
 
+NAME = "direct"
 
-def describe(link: str, session: Session, known: Known) -> Remote:
+
+def owns(link: str, settings: object) -> bool:
+    return True
+
+
+def list_videos(link: str, session: Session, known: Known, limit: int | None) -> Iterator[Remote]:
+    yield _describe(link, session, known)
+
+
+def _describe(link: str, session: Session, known: Known) -> Remote:
     url = urldefrag(link).url
     source = public_link(url)
     key = f"direct:{digest(without_login(url))}"
     private_link = url if url != source else None
     if known.get(key):
-        return known[key][0].model_copy(update={"private_link": private_link})
+        return known[key][0].replace(private_link=private_link)
     try:
         headers = session.retrying(url, lambda: _peek(url, session))
     except Damaged as error:  # It has not even a first byte.
@@ -35,7 +45,7 @@ def describe(link: str, session: Session, known: Known) -> Remote:
     file = PurePosixPath(one_line(unquote(parts.path)))
     length = headers.get("Content-Range", headers.get("Content-Length", "")).rpartition("/")[2]
     return Remote(
-        site="direct",
+        site=NAME,
         key=key,
         item=key,
         source=source,
@@ -56,7 +66,7 @@ def _peek(url: str, session: Session) -> Mapping[str, str]:
 
 
 def relist(remote: Remote, session: Session) -> Remote:
-    return describe(remote.private_link or remote.source, session, {})
+    return _describe(remote.private_link or remote.source, session, {})
 
 
 def download(remote: Remote, session: Session, slot: Slot) -> tuple[Path, Remote]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from types import MappingProxyType
+from typing import Protocol
 from urllib.parse import urlsplit
 
 from vidannot.errors import InputError
@@ -16,7 +18,28 @@ from vidannot.web.settings import DownloadSettings
 
 __all__ = ["discard", "fetch", "list_link"]
 
-_SITES = {"archive": archive, "youtube": youtube, "direct": direct}
+
+class Site(Protocol):
+    """A module that knows one kind of link."""
+
+    NAME: str
+
+    def owns(self, link: str, settings: DownloadSettings) -> bool: ...
+
+    def list_videos(
+        self, link: str, session: Session, known: Known, limit: int | None
+    ) -> Iterator[Remote | Failure]:
+        """The videos behind a link, lazily."""
+
+    def download(self, remote: Remote, session: Session, slot: Slot) -> tuple[Path, Remote]:
+        """Fetch a video to a path from `slot.staged`. Returns that, and what to check it by."""
+
+    def relist(self, remote: Remote, session: Session) -> Remote:
+        """The video as the site describes it now."""
+
+
+SITES: list[Site] = [archive, youtube, direct]
+"""The first that owns a link takes it."""
 
 
 def list_link(
@@ -39,12 +62,8 @@ def _list(
 ) -> Iterator[Remote | Failure]:
     try:
         _check(link)
-        if archive.owns(link, session.settings):
-            yield from archive.list_videos(link, session, known)
-        elif youtube.owns(link):
-            yield from youtube.list_videos(link, session, known, limit)
-        else:
-            yield direct.describe(link, session, known)
+        site = next(site for site in SITES if site.owns(link, session.settings))
+        yield from site.list_videos(link, session, known, limit)
     except InputError as error:
         yield Failure(source=public_link(link), cause=str(error))
 
@@ -67,7 +86,7 @@ def fetch(remote: Remote, settings: DownloadSettings, progress: Progress | None 
     slot = Slot(remote, settings)
     if cached := slot.find():
         return cached
-    site = _SITES[remote.site]
+    [site] = (site for site in SITES if remote.site == site.NAME)
     with Session(settings, progress) as session, slot.locked(session.pause):
         if cached := slot.find():
             return cached

@@ -1,63 +1,24 @@
-"""Paths as users type them, and the videos and photos below them."""
+"""The videos and photos that a path or glob names."""
 
 import glob
 import os
 import re
-import sys
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from vidannot.errors import InputError, UsageError
+from vidannot.errors import InputError
+from vidannot.paths import GENERATED_FOLDERS, STORE_FOLDER, WINDOWS_PATH, typed_path
 
-STORE_FOLDER = ".vidannot"
-"""Marks an output folder, which is never searched for inputs."""
 _VIDEO_NAME = re.compile(
     r"(?i)\.(3g[2p]|asf|avi|divx|dv|f4v|flv|h264|hevc|m2ts?|m[24]v|mkv|mo[dv]|mp(4|e|e?g)|mts|mxf"
     r"|ogv|qt|rm(vb)?|tod|ts|vob|webm|wmv|y4m)$"
 )
 _PHOTO_NAME = re.compile(r"(?i)\.(avif|bmp|gif|hei[cf]|hif|jfif|jp(e|e?g)|p[gp]m|png|tiff?|webp)$")
-_LINK = re.compile(r"(?i)\s*([a-z][a-z\d+.-]+://|(www\.)?(archive\.org|youtube\.com|youtu\.be)/)")
-GENERATED_FOLDERS = frozenset({"inputs", "report", "exports"})
-WINDOWS_PATH = "a Windows drive or share does not exist on this system; give the path as it is here"
 SYSTEM_FOLDERS = frozenset({"@eaDir", "$RECYCLE.BIN", "System Volume Information", "__MACOSX"})
-
-
-def is_link(source: str) -> bool:
-    return bool(_LINK.match(source)) and not os.path.lexists(source)
 
 
 def is_photo(path: Path) -> bool:
     return bool(_PHOTO_NAME.search(path.name))
-
-
-def readable(name: str | Path) -> str:
-    """A file name as text that any file can hold, whatever bytes it is made of."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
-
-
-def folded(text: str) -> str:
-    """For comparing what users type: letter case, spacing and how accents are stored drop out."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
-
-
-def typed_path(text: str, base: Path, *, strict: bool = False) -> Path:
-    """The absolute path meant, allowing for backslashes, letter case and how accents are stored."""
-    if sys.getfilesystemencoding() == "ascii":  # As under cron; the disk's names are still UTF-8.
-        text = os.fsdecode(text.encode(errors="surrogateescape"))
-    path = base / os.path.expanduser(text)  # noqa: PTH111  (Path.expanduser raises on `~draft.mp4`)
-    if os.path.lexists(path):
-        return _tidy(path)
-    if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", text):
-        if strict:
-            raise UsageError(f"{text}: {WINDOWS_PATH}")
-        return Path(text)
-    path = _tidy(base / os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111
-    found = Path(path.anchor)
-    for part in path.parts[1:]:
-        alike = [] if os.path.lexists(found / part) else _named_like(part, found)
-        found = alike[0] if len(alike) == 1 else found / part
-    return found
 
 
 def matches(source: str) -> list[Path]:
@@ -103,14 +64,3 @@ def _is_media(path: Path) -> bool:
 def _inside_output(path: Path) -> bool:
     generated = (p for p in (path, *path.parents) if p.name in GENERATED_FOLDERS)
     return any((folder.parent / STORE_FOLDER).is_dir() for folder in generated)
-
-
-def _named_like(name: str, folder: Path) -> list[Path]:
-    try:
-        return [path for path in folder.iterdir() if folded(path.name) == folded(name)]
-    except OSError:
-        return []
-
-
-def _tidy(path: Path) -> Path:
-    return path.resolve() if ".." in path.parts else path

@@ -1,64 +1,64 @@
-"""Downloading the next videos while the present ones are scanned."""
+"""Downloading the next videos, one at a time, while the present ones are scanned."""
 
-import threading
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import ExitStack
+from queue import SimpleQueue
+from threading import Thread
 
 from vidannot.progress import bar
-from vidannot.sources.links import fetch
+from vidannot.sources.cache import discard
 from vidannot.sources.remote import Download, Remote
 from vidannot.web.settings import DownloadSettings
 
 
-@contextmanager
-def prefetched(
-    remotes: list[Remote], settings: DownloadSettings, *, show: bool
-) -> Iterator[Iterator[list[tuple[Remote, Future[Download]]]]]:
-    """Waves of finished downloads. At most `settings.ahead` more are fetched during each."""
-    downloads = [(remote, Future[Download]()) for remote in remotes]
-    permits, stopped = threading.Semaphore(0), threading.Event()
+class Prefetcher(ExitStack):
+    def __init__(self, settings: DownloadSettings, *, show: bool) -> None:
+        super().__init__()
+        self._settings, self._show = settings, show
+        self._downloads: dict[str, Future[Download]] = {}
+        self._queue: SimpleQueue[tuple[Remote, Future[Download]] | None] = SimpleQueue()
+        self._thread: Thread | None = None
 
-    def download_all() -> None:
-        for number, (remote, future) in enumerate(downloads, 1):
-            permits.acquire()
-            if stopped.is_set():
-                return
-            with bar(f"Fetching {number} of {len(downloads)}", remote.size, show=show) as shown:
+    def request(self, remote: Remote) -> Future[Download]:
+        if not self._thread:  # A daemon, so that Ctrl-C need not wait for a silent server.
+            self._thread = Thread(target=self._download_all, daemon=True)
+            self._thread.start()
+            self.callback(self._stop)
+        if remote.key not in self._downloads:
+            self._queue.put((remote, self._downloads.setdefault(remote.key, Future())))
+        return self._downloads[remote.key]
 
-                def progress(held: int, total: int | None) -> None:
-                    if stopped.is_set():
-                        raise CancelledError
-                    shown.total = total
-                    shown.update(held - shown.n)
+    def release(self, needed: Iterable[Remote | None]) -> None:
+        """Let go of the other downloads, and delete them unless the user keeps downloads."""
+        if self._downloads:
+            for key in self._downloads.keys() - {remote.key for remote in needed if remote}:
+                if (
+                    not (download := self._downloads.pop(key)).exception()
+                    and not self._settings.keep
+                ):
+                    discard(download.result().path)
 
-                try:
-                    future.set_result(fetch(remote, settings, progress))
-                except Exception as error:
-                    future.set_exception(error)
+    def _stop(self) -> None:
+        self._thread = None
+        self._queue.put(None)
 
-    def waves() -> Iterator[list[tuple[Remote, Future[Download]]]]:
-        waiting, allowed = deque(downloads), 0
-        while waiting:
-            allowed = _allow(permits, allowed, 1)
-            waiting[0][1].exception()  # Waits for it.
-            wave = []
-            while waiting and waiting[0][1].done():
-                wave.append(waiting.popleft())
-            allowed = _allow(permits, allowed - len(wave), settings.ahead)
-            yield wave
+    def _download_all(self) -> None:
+        while self._thread and (request := self._queue.get()):
+            try:
+                request[1].set_result(self._download(request[0]))
+            except Exception as error:
+                request[1].set_exception(error)
 
-    # A daemon, so that Ctrl-C need not wait for a silent server.
-    threading.Thread(target=download_all, daemon=True).start()
-    try:
-        yield waves()
-    finally:
-        stopped.set()
-        permits.release()
+    def _download(self, remote: Remote) -> Download:
+        from vidannot.sources.links import fetch
 
+        with bar("Fetching", remote.size, show=self._show) as shown:
 
-def _allow(permits: threading.Semaphore, allowed: int, wanted: int) -> int:
-    if wanted > allowed:
-        permits.release(wanted - allowed)
-    return max(allowed, wanted)
+            def progress(held: int, total: int | None) -> None:
+                if not self._thread:
+                    raise CancelledError
+                shown.total = total
+                shown.update(held - shown.n)
+
+            return fetch(remote, self._settings, progress)

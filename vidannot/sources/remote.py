@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
@@ -14,7 +13,7 @@ from vidannot.values import Value
 class Remote(Value):
     """One downloadable video."""
 
-    site: Literal["archive", "youtube", "direct"]
+    site: str
     key: str
     """Its identity, the same whichever form of link led to it."""
     item: str

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Info = Mapping[str, Any]
 """What yt-dlp knows of a video or a playlist."""
 
+NAME = "youtube"
 DEEPEST = 4
 """Redirects and nested lists to follow: a channel, its tab, a playlist there, and one spare."""
 
@@ -29,7 +30,7 @@ _LIVE = {
 }
 
 
-def owns(link: str) -> bool:
+def owns(link: str, settings: object = None) -> bool:
     host = urlsplit(link).hostname or ""
     return bool(re.fullmatch(r"(\w+\.)?(youtube(-nocookie)?\.com|youtu\.be)", host))
 
@@ -128,7 +129,7 @@ def _describe(video_id: str, info: Info) -> Remote:
 
     day = field("upload_date")
     return Remote(
-        site="youtube",
+        site=NAME,
         key=f"youtube:{video_id}",
         item=f"youtube:{video_id}",
         source=_watch_link(video_id),
@@ -142,6 +143,10 @@ def _describe(video_id: str, info: Info) -> Remote:
         ),
         size=info.get("filesize") or info.get("filesize_approx"),
     )
+
+
+def relist(remote: Remote, session: Session) -> Remote:
+    return remote  # Each download asks afresh.
 
 
 def download(remote: Remote, session: Session, slot: Slot) -> tuple[Path, Remote]:
@@ -159,4 +164,4 @@ def download(remote: Remote, session: Session, slot: Slot) -> tuple[Path, Remote
     path = youtube.retrying(save)
     # The listed size may be an estimate. yt-dlp has checked the length that the server sent.
     learned = {"size": None, "file": f"{video_id}.{info['ext']}"}
-    return path, _describe(video_id, info).model_copy(update=learned)
+    return path, _describe(video_id, info).replace(**learned)

@@ -1,1 +1,1 @@
-"""The output folder's database: its lock, its records, and the scans in it."""
+"""The output folder's database: its lock, its typed tables and its migrations."""

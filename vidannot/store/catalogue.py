@@ -5,18 +5,23 @@ import unicodedata
 from math import inf
 from pathlib import Path
 
+from vidannot.errors import UsageError
+from vidannot.keys import digest
+from vidannot.paths import folded, recalled_path
+from vidannot.store.analyses import delete_analyses
 from vidannot.store.database import Store
-from vidannot.store.fingerprints import digest
-from vidannot.store.records import Input, Preferences
-from vidannot.store.scans import delete_scans
+from vidannot.store.records import INPUTS, SETTINGS, FolderSettings, Input
+from vidannot.yaml_file import suggestion
 
 
 class Catalogue:
+    """Changes stay in memory until `save`."""
+
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._inputs = {item.id: item for item in store.records(Input)}
+        self._store, self.folder = store, store.folder
+        self._inputs = store.rows(INPUTS)
+        self._used_before = self._analyses(store.get(SETTINGS))
         self._added: set[str] = set()
-        self._released: set[str] = set()
 
     @property
     def inputs(self) -> list[Input]:
@@ -24,7 +29,23 @@ class Catalogue:
         return sorted(self._inputs.values(), key=lambda item: (item.source, item.id))
 
     def location(self, item: Input) -> Path | None:
-        return None if item.location is None else self._store.recall_path(item.location)
+        return None if item.location is None else recalled_path(item.location, self.folder)
+
+    def find(self, typed: str) -> Input:
+        """By path, or else by id, link, title or file name."""
+
+        def names(item: Input) -> set[str]:
+            return set(map(folded, (item.id, item.source, item.title, Path(item.source).name)))
+
+        path = Path(typed).resolve()
+        found = [i for i in self.inputs if (at := self.location(i)) and at.resolve() == path]
+        found = found or [item for item in self.inputs if folded(typed) in names(item)]
+        if len(found) > 1:
+            raise UsageError(f"{typed!r} could be {' or '.join(i.id for i in found)}; give the id")
+        if not found:
+            hint = suggestion(typed, [item.source for item in self.inputs])
+            raise UsageError(f"no input is called {typed!r}{hint}")
+        return found[0]
 
     def add(self, item: Input, *, add_photos: bool = False) -> Input:
         """Register an input, in place of any that it is a new version of. Its id is set here."""
@@ -32,27 +53,26 @@ class Catalogue:
         earlier.sort(key=lambda other: other.files != item.files)
         if add_photos and earlier and earlier[0].settings.scan == item.settings.scan:
             files = {file.path: file for file in (*earlier[0].files, *item.files)}
-            item = item.model_copy(update={"files": [files[path] for path in sorted(files)]})
-        item = item.model_copy(update={"id": earlier[0].id if earlier else self._new_id(item)})
+            item = item.replace(files=[files[path] for path in sorted(files)])
+        item = item.replace(id=earlier[0].id if earlier else self._new_id(item))
         for other in earlier:
-            self.remove(other, keep_record=other.id == item.id)
+            self.remove(other.id)
         self._inputs[item.id] = item
         self._added.add(item.id)
-        self._store.put_record(item, item.id)
         return item
 
-    def remove(self, item: Input, *, keep_record: bool = False) -> None:
-        del self._inputs[item.id]
-        self._released.update(file.scan for file in item.files)
-        if not keep_record:
-            self._store.delete(Input.__name__, [item.id])
+    def remove(self, id: str) -> None:
+        del self._inputs[id]
 
-    def delete_unused_scans(self) -> None:
-        """Only those that an input let go of: an interrupted run's scans are still of use."""
-        used = {file.scan for item in self._inputs.values() for file in item.files}
-        if preferences := self._store.get_record(Preferences):
-            used.update(reference.scan for reference in preferences.references)
-        delete_scans(self._store, self._released - used)
+    def save(self, setup: FolderSettings) -> None:
+        """Only analyses that were let go of are deleted: an interrupted run's are still of use."""
+        self._store.replace(INPUTS, self._inputs)
+        self._store.put(SETTINGS, setup)
+        delete_analyses(self._store, self._used_before - self._analyses(setup))
+
+    def _analyses(self, setup: FolderSettings | None) -> set[str]:
+        owners = [*self._inputs.values(), setup.portraits if setup else None]
+        return {key for item in owners if item for key in item.analyses}
 
     def _replaces(self, item: Input, other: Input) -> bool:
         if item.is_album != other.is_album:

@@ -1,88 +1,69 @@
 """The folder's database. SQLite makes each change whole or absent, whenever a run is killed."""
 
-import json
-import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
-from urllib.parse import quote, unquote_to_bytes
+from typing import Generic, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
-from pydantic_core import to_json
+from pydantic import TypeAdapter
 
 from vidannot.errors import StoreError, UsageError
-from vidannot.results import FORMAT_VERSION
-from vidannot.sources.local import GENERATED_FOLDERS, STORE_FOLDER
+from vidannot.paths import GENERATED_FOLDERS, STORE_FOLDER
+from vidannot.store.migrations import migrate
 
-Record = TypeVar("Record", bound=BaseModel)
+Row = TypeVar("Row")
 
-SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN;
-CREATE TABLE records (kind TEXT, key TEXT, json BLOB, PRIMARY KEY (kind, key));
-CREATE TABLE faces (
-    scan TEXT, track INTEGER, rank INTEGER, quality REAL,
-    embedding BLOB, appearance BLOB, positions BLOB, attributes BLOB,
-    PRIMARY KEY (scan, track, rank)
-);
-CREATE TABLE pictures (
-    scan TEXT, kind TEXT, number INTEGER, jpeg BLOB, PRIMARY KEY (scan, kind, number)
-);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+
+@dataclass(frozen=True)
+class Table(Generic[Row]):
+    """Rows of one type, by id. A result that can go stale has its key for an id."""
+
+    name: str
+    row: type[Row]
+
+    @cached_property
+    def json(self) -> TypeAdapter[Row]:
+        return TypeAdapter(self.row)
 
 
 class Store:
-    """JSON records by kind and key. Changes are kept once `commit` is called."""
+    """Changes are kept once `commit` is called."""
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder = folder
         self.sql = connection.execute
         self.commit = connection.commit
 
-    def get(self, kind: str, key: str = "") -> Any:
-        row = self._row(kind, key)
-        return row and json.loads(row)
+    def get(self, table: Table[Row], id: str = "") -> Row | None:
+        found = self.sql("SELECT json FROM records WHERE kind = ? AND key = ?", [table.name, id])
+        return next((table.json.validate_json(row) for (row,) in found.fetchall()), None)
 
-    def get_record(self, model: type[Record], key: str = "") -> Record | None:
-        row = self._row(model.__name__, key)
-        return model.model_validate_json(row) if row else None
+    def rows(self, table: Table[Row], ids: Container[str] | None = None) -> dict[str, Row]:
+        found = self.sql("SELECT key, json FROM records WHERE kind = ? ORDER BY key", [table.name])
+        return {id: table.json.validate_json(row) for id, row in found if ids is None or id in ids}
 
-    def records(self, model: type[Record]) -> list[Record]:
-        rows = self.sql("SELECT json FROM records WHERE kind = ? ORDER BY key", [model.__name__])
-        return [model.model_validate_json(row) for (row,) in rows]
+    def ids(self, table: Table[Row]) -> set[str]:
+        return {id for (id,) in self.sql("SELECT key FROM records WHERE kind = ?", [table.name])}
 
-    def keys(self, kind: str) -> set[str]:
-        return {key for (key,) in self.sql("SELECT key FROM records WHERE kind = ?", [kind])}
+    def put(self, table: Table[Row], row: Row, id: str = "") -> None:
+        values = [table.name, id, table.json.dump_json(row)]
+        same = "SELECT 1 FROM records WHERE kind = ? AND key = ? AND json = ?"
+        if not self.sql(same, values).fetchall():
+            self.sql("REPLACE INTO records VALUES (?, ?, ?)", values)
 
-    def put(self, kind: str, key: str, value: object) -> None:
-        if self._row(kind, key) != (text := to_json(value)):
-            self.sql("REPLACE INTO records VALUES (?, ?, ?)", [kind, key, text])
+    def delete(self, table: Table[Row], ids: Iterable[str]) -> None:
+        for id in ids:
+            self.sql("DELETE FROM records WHERE kind = ? AND key = ?", [table.name, id])
 
-    def put_record(self, record: BaseModel, key: str = "") -> None:
-        self.put(type(record).__name__, key, record)
-
-    def delete(self, kind: str, keys: Iterable[str]) -> None:
-        for key in keys:
-            self.sql("DELETE FROM records WHERE kind = ? AND key = ?", [kind, key])
-
-    def remember_path(self, path: Path) -> str:
-        """Any path as ASCII; relative if it is inside the folder, so that it moves along."""
-        inside = path.is_relative_to(self.folder)
-        return quote(os.fsencode(path.relative_to(self.folder).as_posix() if inside else path))
-
-    def recall_path(self, text: str) -> Path:
-        return self.folder / os.fsdecode(unquote_to_bytes(text))
-
-    def _row(self, kind: str, key: str) -> bytes | None:
-        row = self.sql(
-            "SELECT json FROM records WHERE kind = ? AND key = ?", [kind, key]
-        ).fetchone()
-        return row[0] if row else None
+    def replace(self, table: Table[Row], rows: Mapping[str, Row]) -> None:
+        """Make these the table's only rows, which is how stale ones go."""
+        self.delete(table, self.ids(table) - rows.keys())
+        for id, row in rows.items():
+            self.put(table, row, id)
 
 
 def database_of(folder: Path) -> Path:
@@ -90,9 +71,9 @@ def database_of(folder: Path) -> Path:
 
 
 @contextmanager
-def open_store(folder: Path, *, create: bool = False, wait: float = 3) -> Iterator[Store]:
+def open_store(folder: str | Path, *, create: bool = False) -> Iterator[Store]:
     """Hold the folder's lock, and turn the disk's errors into ones that name the place."""
-    folder = folder.absolute()
+    folder = Path(folder).absolute()
     path = database_of(folder)
     try:
         if create:
@@ -100,11 +81,11 @@ def open_store(folder: Path, *, create: bool = False, wait: float = 3) -> Iterat
         elif not path.is_file():
             raise UsageError(f"{folder}: not a vidannot output folder")
         with ExitStack() as stack:
-            stack.enter_context(FileLock(path.with_name("lock"), timeout=wait))
+            stack.enter_context(FileLock(path.with_name("lock"), timeout=0.5 if create else 3))
             # Clustering reads from several threads; Python's SQLite serialises them.
             connection = sqlite3.connect(path, check_same_thread=False, cached_statements=0)
             stack.enter_context(closing(connection))
-            _prepare(connection, folder)
+            migrate(connection, folder)
             yield Store(folder, connection)
             connection.commit()
     except Timeout as error:
@@ -127,14 +108,3 @@ def _claim(folder: Path) -> None:
         if taken and not (folder / "run.json").exists():
             raise UsageError(f"{folder}: it already holds {taken[0]}; choose another output folder")
         (folder / STORE_FOLDER).mkdir(parents=True, exist_ok=True)
-
-
-def _prepare(connection: sqlite3.Connection, folder: Path) -> None:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT_VERSION:
-        raise StoreError(
-            f"{folder}: written by a newer vidannot (format {version}, and this one reads up to "
-            f"{FORMAT_VERSION}); upgrade vidannot"
-        )
-    if not version:
-        connection.executescript(SCHEMA)

@@ -1,0 +1,84 @@
+"""Which method and settings a run uses, given its config and the folder's earlier runs."""
+
+import logging
+from pathlib import Path
+
+from vidannot.config import Config
+from vidannot.errors import ModelError, UsageError
+from vidannot.faces.models import find_models, named_folder
+from vidannot.paths import STORE_FOLDER, recalled_path, stored_path
+from vidannot.results import Method
+from vidannot.settings import METHODS, Settings
+from vidannot.store.records import FolderSettings
+
+REMEDY = "run `vidannot models FOLDER` where there is a network, and set VIDANNOT_MODELS to it"
+
+log = logging.getLogger("vidannot")
+
+
+def choose_settings(
+    config: Config, folder: Path, before: FolderSettings | None, progress: bool
+) -> tuple[Config, FolderSettings]:
+    """The config with what the folder remembers filled in, and the folder's new settings."""
+    if not config.downloads.folder and not config.scheduler:
+        downloads = config.downloads.replace(folder=folder / STORE_FOLDER / "downloads")
+        config = config.replace(downloads=downloads)
+    stored = {}
+    for key in ("models", "known_people"):
+        stored[key] = getattr(before, key) if before and not config.is_complete else None
+        if given := getattr(config, key):
+            stored[key] = stored_path(given.absolute(), folder)
+        if (text := stored[key]) and ((path := recalled_path(text, folder)).is_dir() or given):
+            config = config.replace(**{key: path})
+    settings, fallback = _method(config, before, progress)
+    keeps_names = before and stored["known_people"] and settings.describes_like(before.settings)
+    return config, FolderSettings(
+        settings=settings,
+        fallback=fallback,
+        portraits=before.portraits if before and keeps_names else None,
+        exports=before.exports if before else [],
+        **stored,
+    )
+
+
+def _method(
+    config: Config, before: FolderSettings | None, progress: bool
+) -> tuple[Settings, str | None]:
+    """The settings, and why they are `classic` if that was nobody's choice."""
+    chosen = config.method or (before.settings.method if before and not before.fallback else None)
+    settings = _settings(chosen or "hybrid", config, before)
+    try:
+        if settings.scan.detector == "yunet":
+            find_models(config.models, progress=progress)
+    except ModelError as error:
+        if named_folder(config.models):
+            raise
+        if chosen:
+            raise ModelError(f"method {chosen} cannot run: {error}; {REMEDY}") from error
+        note = f"Using the less accurate method `classic`, as {error}. For `hybrid`, {REMEDY}."
+        settings = _settings("classic", config, before)
+        if settings.scan.detector == "yunet" or _lacks_embedding(settings):
+            raise ModelError(f"the config needs the models, but {error}; {REMEDY}") from error
+        log.warning(note)
+        return settings, note
+    if _lacks_embedding(settings):
+        raise UsageError(
+            "identify: a kernel on `embedding` needs the `yunet` detector of method `hybrid`"
+        )
+    return settings, None
+
+
+def _settings(method: Method, config: Config, before: FolderSettings | None) -> Settings:
+    """Without a config file, the folder's own settings go on."""
+    inherits = before and before.settings.method == method and not config.is_complete
+    base = before.settings if before and inherits else METHODS[method]
+    return Settings(
+        method=method,
+        scan=base.scan.overridden_by(config.scan),
+        identify=base.identify.overridden_by(config.identify),
+    )
+
+
+def _lacks_embedding(settings: Settings) -> bool:
+    fields = settings.identify.kernel.fields() | settings.identify.video_kernel.fields()
+    return "embedding" in fields and settings.scan.detector != "yunet"

@@ -1,0 +1,146 @@
+"""What runs in a worker process, on this machine or on a cluster."""
+
+import os
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vidannot.config import Config
+from vidannot.errors import InstallError, VidannotError
+from vidannot.faces.models import cache_folder
+from vidannot.faces.opencv_build import check_opencv
+from vidannot.limits import MAX_PHOTO_PIXELS
+from vidannot.media.fingerprints import fingerprint
+from vidannot.results import Origin
+from vidannot.scan.analyser import Analyser, Analysis
+from vidannot.settings import ScanSettings, Span
+from vidannot.sources.remote import Remote
+
+Progress = Callable[[float], None]
+TICK = 0.25
+
+
+@dataclass(frozen=True)
+class Job:
+    """One file to analyse. It is fingerprinted too, unless `fingerprint` is given."""
+
+    source: Path | Remote
+    span: Span | None
+    """None for a photo."""
+    size: int = 1
+    """Bytes, as a measure of the work."""
+    settings: ScanSettings = field(default_factory=ScanSettings)
+    analysers: tuple[type[Analyser], ...] = ()
+    fingerprint: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    fingerprint: str = ""
+    analyses: dict[str, Analysis] = field(default_factory=dict)
+    origin: Origin | None = None
+    path: Path | None = None
+    """Where the file is, unless on another machine."""
+    error: str = ""
+    trace: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A video, or a handful of photos."""
+
+    jobs: tuple[Job, ...]
+    config: Config
+    cores: int
+    progress_file: Path | None
+    is_alone: bool = False
+    """Whether it is suspected of a crash, and so runs with no other."""
+
+    @property
+    def link(self) -> Remote | None:
+        return source if isinstance(source := self.jobs[0].source, Remote) else None
+
+
+def run_task(task: Task) -> list[Outcome]:
+    with _watched(task) as progress:
+        return [_run_job(job, task, progress) for job in task.jobs]
+
+
+def _run_job(job: Job, task: Task, progress: Progress) -> Outcome:
+    path, origin, downloads = job.source, None, task.config.downloads
+    try:
+        progress(0)
+        if isinstance(path, Remote):  # On this machine, it is already in the cache.
+            from vidannot.sources.links import discard, fetch
+
+            folder = downloads.folder or cache_folder() / "downloads"
+            download = fetch(path, downloads.replace(folder=folder), lambda *_: progress(0))
+            path, origin = download.path, download.origin
+        content = job.fingerprint or fingerprint(path)
+        analyses = _analyse(path, job, task, progress) if job.analysers else {}
+        if not task.config.scheduler:
+            return Outcome(job, content, analyses, origin, path)
+        if origin and not downloads.keep:
+            discard(path)
+        return Outcome(job, content, analyses, origin)
+    except InstallError:
+        raise
+    except Exception as error:  # Whatever one file does to a library, the batch goes on.
+        cause = " ".join(str(error).split())
+        if not isinstance(error, VidannotError):
+            cause = f"the scan failed ({type(error).__name__}: {cause})"
+        return Outcome(job, error=cause, trace=traceback.format_exc())
+
+
+def _analyse(path: Path, job: Job, task: Task, progress: Progress) -> dict[str, Analysis]:
+    _claim_libraries()
+    from vidannot.scan.decoding import scan_photo, scan_video
+
+    analysers = [analyser(job.settings, task.config.models) for analyser in job.analysers]
+    if job.span is None:
+        return scan_photo(path, analysers)
+    return scan_video(path, analysers, job.settings.sample_rate, job.span, task.cores, progress)
+
+
+def _claim_libraries() -> None:
+    """These settings hold for the whole process, so only a worker may make them."""
+    check_opencv(cascades=False)
+    import cv2
+    import pillow_heif
+    from PIL import AvifImagePlugin, Image
+
+    cv2.setNumThreads(1)
+    Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS
+    AvifImagePlugin.DEFAULT_MAX_THREADS = pillow_heif.options.DECODE_THREADS = 1
+
+
+@contextmanager
+def _watched(task: Task) -> Iterator[Progress]:
+    """Publish progress, and turn a hang into a crash, which the parent knows how to survive."""
+    done = threading.Event()
+    beats, fraction = 0, 0.0
+
+    def beat(now: float) -> None:
+        nonlocal beats, fraction
+        beats, fraction = beats + 1, now
+
+    def watch() -> None:
+        # Ticks are counted, not timed, so a laptop's sleep is not a stall.
+        seen, idle_ticks = 0, 0
+        while not done.wait(TICK):
+            seen, idle_ticks = beats, idle_ticks + 1 if beats == seen else 0
+            if idle_ticks * TICK >= task.config.stall_seconds:
+                os._exit(1)
+            if task.progress_file:
+                with suppress(OSError):
+                    task.progress_file.write_text(f"{fraction:.4f}")
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield beat
+    finally:
+        done.set()

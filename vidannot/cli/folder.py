@@ -1,0 +1,117 @@
+"""The commands that work on a finished output folder."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import vidannot
+from vidannot.cli.terminal import (
+    AsJson,
+    Folder,
+    clock,
+    count,
+    plain,
+    print_json,
+    print_table,
+    warn,
+)
+
+
+def review(
+    folder: Folder,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Name, merge and correct people in the browser."""
+    from vidannot.review.server import serve
+
+    serve(folder, port, browser)
+
+
+def find(
+    folder: Folder,
+    photo: Annotated[
+        Path | None, typer.Option(metavar="FACE.jpg", help="A photo of one face.")
+    ] = None,
+    name: Annotated[
+        list[str] | None,
+        typer.Option("--name", metavar="NAME", help="A name or id. Repeat it for people together."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the shots and photos that show someone, best first."""
+
+    matches = vidannot.find(folder, names=name or (), photo=photo)
+    if as_json:
+        print_json([match.model_dump() for match in matches])
+    elif not matches:
+        warn("Nothing matches.")
+    else:
+        rows = [
+            (
+                match.source,
+                match.photo or f"{clock(match.start or 0)} to {clock(match.end or 0)}",
+                " ".join(match.people),
+                "" if match.photo else f"{match.seconds:.1f}",
+                "" if match.distance is None else f"{match.distance:.3f}",
+            )
+            for match in matches
+        ]
+        print_table(["SOURCE", "WHERE", "PEOPLE", "SECONDS", "DISTANCE" if photo else ""], rows)
+
+
+def export(
+    folder: Folder,
+    formats: Annotated[
+        list[str],
+        typer.Option("--format", metavar="csv|vtt|eaf|otio|edl|xmp", help="Repeat it for several."),
+    ],
+    person: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With otio or edl: only this person's shots.")
+    ] = None,
+) -> None:
+    """Write files for spreadsheets, players, ELAN, editors and photo managers."""
+    from vidannot.config import Config
+    from vidannot.yaml_file import validate
+
+    checked = validate({"exports": formats}, Config, "--format").exports
+    paths = vidannot.export(folder, checked, person=person)
+    for path in paths:
+        print(plain(path))
+    if not paths:
+        warn("There is nothing to export in that format.")
+
+
+def remove(
+    folder: Folder,
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Paths, links, titles or ids.")
+    ],
+) -> None:
+    """Take inputs out of an output folder. Their own files stay."""
+
+    left = vidannot.remove(folder, inputs)
+    for note in left.notes:
+        warn(note)
+    print(f"{count(len(left.videos), 'video')} and {count(len(left.albums), 'album')} are left.")
+
+
+def schema(
+    file: Annotated[
+        Literal["annotations", "people", "run", "config"], typer.Argument()
+    ] = "annotations",
+) -> None:
+    """Print the JSON Schema of a result file or of the config."""
+    from pydantic import TypeAdapter
+
+    from vidannot.config import Config
+    from vidannot.results import AlbumAnnotations, People, Run, VideoAnnotations
+
+    types: dict[str, Any] = {
+        "annotations": VideoAnnotations | AlbumAnnotations,
+        "people": People,
+        "run": Run,
+        "config": Config,
+    }
+    print_json(TypeAdapter(types[file]).json_schema())

@@ -1,0 +1,167 @@
+"""`vidannot people`: list people, and correct who is who."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import vidannot
+from vidannot.cli.terminal import AsJson, Folder, clock, count, print_json, print_table, warn
+
+if TYPE_CHECKING:
+    from vidannot.results import Collection
+
+app = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
+
+Person = Annotated[str, typer.Argument(metavar="PERSON", help="An id, such as p3, or a name.")]
+Items = Annotated[list[str], typer.Argument(metavar="PERSON_OR_FACE...")]
+
+
+@app.callback()
+def people(context: typer.Context, folder: Folder, as_json: AsJson = False) -> None:
+    """List people with their screen time, or correct who is who."""
+    context.obj = folder
+    if not context.invoked_subcommand:
+        list_people(context, as_json)
+
+
+@app.command("list")
+def list_people(context: typer.Context, as_json: AsJson = False) -> None:
+    """List people, most seen first. This is the default."""
+    from vidannot.results import People
+
+    collection = vidannot.load(context.obj)
+    if as_json:
+        everyone = People(people=collection.people, unknown_seconds=collection.unknown_seconds)
+        print_json(everyone.model_dump())
+    else:
+        _print_people(collection)
+    for note in collection.notes:
+        warn(note)
+
+
+@app.command()
+def faces(
+    context: typer.Context,
+    person: Annotated[str, typer.Argument(metavar="PERSON", help="An id, a name, or `unknown`.")],
+) -> None:
+    """List a person's faces, with the ids that `move` and `hide` take."""
+    from vidannot.people.editing import find_person
+
+    collection = vidannot.load(context.obj)
+    wanted = None if person == "unknown" else find_person(collection.people, person).id
+    seen = [
+        (t, v.source, f"{clock(t.start)} to {clock(t.end)}")
+        for v in collection.videos
+        for t in v.tracks
+    ]
+    shown = [
+        (f, a.source, photo.path)
+        for a in collection.albums
+        for photo in a.photos
+        for f in photo.faces
+    ]
+    rows = [
+        (face.id, source, where, face.thumbnail)
+        for face, source, where in (*seen, *shown)
+        if face.person == wanted
+    ]
+    print_table(["FACE", "SOURCE", "WHERE", "THUMBNAIL"], rows)
+
+
+@app.command()
+def name(
+    context: typer.Context, person: Person, name: Annotated[str, typer.Argument(metavar="NAME")]
+) -> None:
+    """Name a person. An empty name takes it away."""
+    _correct(context, action="rename", person=person, name=name)
+
+
+@app.command()
+def merge(
+    context: typer.Context, people: Annotated[list[str], typer.Argument(metavar="PERSON PERSON...")]
+) -> None:
+    """Make several people one, under the first one's id."""
+    _correct(context, action="merge", people=people)
+
+
+@app.command()
+def move(
+    context: typer.Context,
+    faces: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FACE...", help="A face's id, or the name of a photo with one face."
+        ),
+    ],
+    to: Annotated[str, typer.Option(metavar="PERSON|new")],
+) -> None:
+    """Give tracks or photos to another person, or to a new one."""
+    _correct(context, action="move", faces=faces, to=None if to == "new" else to)
+
+
+@app.command()
+def hide(context: typer.Context, items: Items) -> None:
+    """Leave people or false faces out of every result."""
+    _correct(context, action="hide", items=items)
+
+
+@app.command()
+def unhide(context: typer.Context, items: Items) -> None:
+    """Bring hidden people or faces back."""
+    _correct(context, action="hide", items=items, hidden=False)
+
+
+@app.command()
+def separate(context: typer.Context, first: Person, second: Person) -> None:
+    """Record that two people are not the same."""
+    _correct(context, action="separate", people=(first, second))
+
+
+@app.command()
+def undo(context: typer.Context) -> None:
+    """Take back the latest edit."""
+    _correct(context, action="undo")
+
+
+def _correct(context: typer.Context, **edit: object) -> None:
+    from pydantic import RootModel
+
+    from vidannot.people.edits import Edit
+    from vidannot.yaml_file import validate
+
+    collection = vidannot.correct(context.obj, validate(edit, RootModel[Edit], "").root)
+    for note in collection.notes:
+        warn(note)
+    print(
+        f"Saved in people.yaml. The folder has {count(len(collection.people), 'person', 'people')}."
+    )
+
+
+def _print_people(collection: "Collection") -> None:
+    sources = {each.id: each.source for each in (*collection.videos, *collection.albums)}
+    labels = {person.id: person.name or person.id for person in collection.people}
+    rows: list[tuple[object, ...]] = []
+    for person in collection.people:
+        first = person.first_appearance
+        where = f"/{first.photo}" if first.photo else f" at {clock(first.time or 0)}"
+        company = ", ".join(labels[other.person] for other in person.appears_with[:3])
+        rows.append(
+            (
+                person.id,
+                person.name or "",
+                f"{person.seconds:.1f}",
+                person.shots,
+                person.photos,
+                sources[first.input] + where,
+                company,
+            )
+        )
+    rows.append(("", "(unknown)", f"{collection.unknown_seconds:.1f}", "", "", "", ""))
+    print_table(["ID", "NAME", "SECONDS", "SHOTS", "PHOTOS", "FIRST SEEN", "MOSTLY WITH"], rows)
+    if collection.hidden:
+        warn(
+            "Hidden: "
+            + ", ".join(
+                f"{item.id} ({item.name})" if item.name else item.id for item in collection.hidden
+            )
+        )

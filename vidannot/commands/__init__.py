@@ -1,1 +1,0 @@
-"""The commands, each a thin layer over the Python interface."""

@@ -1,0 +1,36 @@
+"""Searching a photo at no more resolution than its faces need."""
+
+from collections.abc import Callable
+
+from vidannot.faces.detection import Detection, distinct
+from vidannot.faces.finder import FaceFinder
+from vidannot.faces.observation import Observation
+from vidannot.media.photo import FIRST_SIDE, Picture
+
+SECOND_SIDE, LAST_SIDE = 2000, 6000
+ENOUGH_PIXELS = 48
+"""A face smaller than this gains from a closer look."""
+MIN_CONFIDENCE = 0.6
+
+
+def search_photo(at: Callable[[int], Picture], finder: FaceFinder) -> list[Observation]:
+    """`at` decodes the photo with a long side of about so many pixels."""
+    picture = at(FIRST_SIDE)
+    found = finder.in_photo(picture.pixels)
+    # In a very large photo, faces of a useful size can vanish at the first scale.
+    if picture.reduction > 6 or _needs_more(picture, found):
+        picture = at(SECOND_SIDE)
+        found = finder.in_photo(picture.pixels)
+    if _needs_more(picture, found):
+        searched, picture = picture, at(LAST_SIDE)
+        found = [face.moved(searched.reduction / picture.reduction) for face in found]
+        found = distinct([finder.again(picture.pixels, face) or face for face in found])
+    return finder.observe(picture.pixels, _sure(found))
+
+
+def _needs_more(picture: Picture, found: list[Detection]) -> bool:
+    return picture.reduction > 1.5 and any(face.size < ENOUGH_PIXELS for face in _sure(found))
+
+
+def _sure(found: list[Detection]) -> list[Detection]:
+    return [face for face in found if face.confidence >= MIN_CONFIDENCE]

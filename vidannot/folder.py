@@ -1,0 +1,148 @@
+"""The Python interface to a finished output folder. Nothing here opens a video."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from vidannot.batch.pool import Pool
+from vidannot.batch.worker import Job
+from vidannot.config import Config, Format
+from vidannot.errors import InputError, UsageError
+from vidannot.identify.clustering import Group
+from vidannot.identify.ids import Ids
+from vidannot.identify.references import subject
+from vidannot.paths import recalled_path
+from vidannot.people.corrections import parse_corrections, render_corrections
+from vidannot.people.editing import Editor, find_person
+from vidannot.people.edits import Edit, Undo
+from vidannot.pipeline import IDS, identify, is_published, publish
+from vidannot.publish.collection import build_collection
+from vidannot.publish.exports import exporter
+from vidannot.publish.snapshot import Snapshot
+from vidannot.results import Collection, Match
+from vidannot.scan.analysers.faces import Faces, Tracks
+from vidannot.search import matches
+from vidannot.store import history
+from vidannot.store.catalogue import Catalogue
+from vidannot.store.database import Store, open_store
+from vidannot.store.records import SETTINGS
+from vidannot.yaml_file import validate
+
+
+def load(folder: str | Path) -> Collection:
+    """The results in an output folder, with any hand edit of `people.yaml` applied.
+
+    >>> [(person.id, person.shots) for person in vidannot.load("out").people]
+    [('p2', 3), ('p1', 3)]
+    """
+    with open_store(folder) as store:
+        return _collection(store, identify(store))
+
+
+def refresh(folder: str | Path) -> Collection:
+    """Like `load`, and write again any result file that is missing."""
+    with open_store(folder) as store:
+        return publish(store, identify(store)).collection
+
+
+def correct(folder: str | Path, edit: Edit) -> Collection:
+    """Record an edit in `people.yaml`, and bring every result up to date.
+
+    >>> from vidannot.people.edits import Rename
+    >>> vidannot.correct("out", Rename(person="p2", name="Grace Hopper")).people[0].name
+    'Grace Hopper'
+    """
+    with open_store(folder) as store:
+        before = identify(store)
+        text = before.corrections
+        if isinstance(edit, Undo):
+            history.undo(store, text)
+        else:
+            ids, corrections = store.get(IDS) or Ids(), parse_corrections(text, store.folder)
+            corrections = Editor(before.seen, before.assignment, corrections, ids).apply(edit)
+            history.save(store, text, render_corrections(corrections, text))
+        return publish(store, identify(store, before.seen)).collection
+
+
+def closest_pairs(folder: str | Path, limit: int = 20) -> list[tuple[str, str]]:
+    """The ids of people who may be one, likeliest first, leaving out those known to differ."""
+    with open_store(folder) as store:
+        return matches.closest_pairs(identify(store), limit)
+
+
+def find(
+    folder: str | Path, *, names: Iterable[str] = (), photo: str | Path | None = None
+) -> list[Match]:
+    """The shots and photos that show all of `names`, or the face in `photo`. Best first.
+
+    >>> [match.photo or match.start for match in vidannot.find("out", names=["p1", "p2"])]
+    [8.0, 'both.jpg']
+    """
+    names = [names] if isinstance(names, str) else list(names)
+    if bool(names) == (photo is not None):
+        raise UsageError("give either a photo, or one or more names")
+    with open_store(folder) as store:
+        snapshot = identify(store)
+        if photo is not None:
+            face = _face_in(Path(photo), snapshot)
+            return matches.like_face(snapshot, _collection(store, snapshot), face)
+        people = dict.fromkeys(find_person(snapshot.assignment.people, name).id for name in names)
+        return matches.together(_collection(store, snapshot), list(people))
+
+
+def export(
+    folder: str | Path, formats: Format | Iterable[Format], *, person: str | None = None
+) -> list[Path]:
+    """Write formats, and keep them up to date. `person` limits timelines to one person's shots.
+
+    >>> [path.name for path in vidannot.export("out", ["otio", "edl"], person="p1")]
+    ['p1.otio', 'p1.edl']
+    """
+    listed = formats if isinstance(formats, str) else list(formats)
+    names = dict.fromkeys(validate({"exports": listed}, Config, "").exports)
+    for name in names:
+        if not exporter(name).BY_PERSON and person is not None:
+            raise UsageError(f"only a timeline can be limited to a person, not {name}")
+    with open_store(folder) as store:
+        before = identify(store)
+        person = person and find_person(before.assignment.people, person).id
+        setup = before.setup.exporting(names, person)
+        written = publish(store, replace(before, setup=setup)).exports
+        store.put(SETTINGS, setup)
+        return [path for name in names for path in written[name, person]]
+
+
+def remove(folder: str | Path, inputs: Iterable[str | Path]) -> Collection:
+    """Take inputs out, given by id, path, link or title. Their files and corrections are kept.
+
+    >>> vidannot.remove("out", ["demo.mp4"]).videos
+    []
+    """
+    with open_store(folder) as store:
+        setup, catalogue = identify(store).setup, Catalogue(store)
+        for id in {catalogue.find(str(typed)).id for typed in inputs}:
+            catalogue.remove(id)
+        catalogue.save(setup)
+        return publish(store, identify(store)).collection
+
+
+def _collection(store: Store, snapshot: Snapshot) -> Collection:
+    if is_published(store, snapshot):
+        return build_collection(snapshot)
+    return publish(store, snapshot).collection
+
+
+def _face_in(photo: Path, snapshot: Snapshot) -> Group:
+    models, settings = snapshot.setup.models, snapshot.setup.settings.scan
+    config = Config(models=recalled_path(models, snapshot.folder) if models else None)
+    with Pool(config, 1) as pool:
+        [outcome] = pool.run("", [Job(photo.absolute(), None, 1, settings, (Faces,))])
+    try:
+        if outcome.error:
+            raise InputError(outcome.error)
+        found = outcome.analyses[Faces.name]
+        assert isinstance(found.record, Tracks)
+        [face] = found.faces[subject(found.record.tracks)]
+        return Group((), (face.unpack(),), frozenset())
+    except InputError as error:
+        raise InputError(f"{photo}: {error}") from error

@@ -1,1 +1,0 @@
-"""Phase one for a batch: from the config to scans in the store, whatever single files do."""

@@ -1,0 +1,60 @@
+"""Every file of the output folder, as a function of a snapshot."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from vidannot.publish.collection import build_collection, keyframe_path, thumbnail_path
+from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
+from vidannot.publish.manifest import Manifest, Output
+from vidannot.publish.report.pages import report_files
+from vidannot.publish.snapshot import Snapshot
+from vidannot.results import Annotations, Collection, People
+from vidannot.values import Value
+
+
+class Published(NamedTuple):
+    collection: Collection
+    exports: dict[tuple[str, str | None], list[Path]]
+    """The files of each format, and of the person that it is limited to."""
+
+
+def write_results(snapshot: Snapshot) -> Published:
+    collection, folder = build_collection(snapshot), snapshot.folder
+    exported = {
+        (name, person): list(exporter(name).export(collection, person))
+        for name, person in snapshot.setup.exporting(ALWAYS_EXPORTED).exports
+    }
+    exports = [file for files in exported.values() for file in files if isinstance(file, Output)]
+    report = report_files(collection, [file.path for file in exports])
+    Manifest(folder).update([*_pictures(snapshot), *_json(collection), *exports, *report])
+    paths = {
+        export: [file if isinstance(file, Path) else folder / file.path for file in files]
+        for export, files in exported.items()
+    }
+    return Published(collection, paths)
+
+
+def _json(collection: Collection) -> Iterator[Output]:
+    people = People(people=collection.people, unknown_seconds=collection.unknown_seconds)
+    inputs: list[Annotations] = [*collection.videos, *collection.albums]
+    files: dict[str, Value] = {f"{each.directory}/annotations.json": each for each in inputs}
+    for path, value in (files | {"people.json": people}).items():
+        yield Output(path, partial(_line, value), (value,))
+
+
+def _line(value: Value) -> str:
+    return value.model_dump_json() + "\n"
+
+
+def _pictures(snapshot: Snapshot) -> Iterator[Output]:
+    """Each is named after its analysis, so it needs no basis."""
+    seen = snapshot.seen
+    for item in snapshot.inputs:
+        for file in item.files:
+            for number in range(len(seen.scans[file.scan].structure.shots) or 1):
+                load = partial(seen.picture, "keyframes", file.analyses["keyframes"], number)
+                yield Output(keyframe_path(item, file, number), load)
+            for track in seen.tracks_of(file.scan):
+                yield Output(thumbnail_path(item, track), partial(seen.picture, "faces", *track))

@@ -1,0 +1,104 @@
+"""The static report: `index.html`, and a page for each input and person in `report/`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from vidannot.publish.manifest import Output
+from vidannot.publish.report import text, views
+from vidannot.publish.report.media import LINKS, media_files
+from vidannot.results import AlbumAnnotations, Annotations, Collection, VideoAnnotations
+
+_HERE = Path(__file__).parent
+OVERVIEW_PICTURES = 240
+"""Shared among the inputs, so that the overview of a large collection stays light."""
+STRIP_LIMITS = (4, 60)
+COMPANY_LIMIT = 48
+
+
+def report_files(collection: Collection, exports: list[str]) -> Iterator[Output]:
+    """`exports` are the paths of the exported files, to which the pages link."""
+    for file in _HERE.glob("static/*"):
+        yield Output.of(f"report/static/{file.name}", file.read_bytes())
+    media = media_files(collection)
+    for address, file in media.values():
+        if address.startswith(f"{LINKS}/") and file.is_file():
+            yield Output(address, file.absolute, (ascii(file), str(file.stat().st_ino)))
+    by_input: dict[str | None, list[str]] = defaultdict(list)
+    for path in map(PurePosixPath, sorted(exports)):
+        by_input[path.stem if path.parts[2:] else None].append(str(path))
+    inputs: list[VideoAnnotations | AlbumAnnotations] = [*collection.videos, *collection.albums]
+    for item in inputs:
+        yield _page(
+            f"report/inputs/{item.id}.html",
+            f"{item.kind}.html",
+            item=item,
+            labels={person.id: person.label for person in item.people},
+            media=media[item.id][0] if item.id in media else None,
+            exports=[f"{item.directory}/annotations.json", *by_input[item.id]],
+        )
+    cards = {person.id: (person.label, person.thumbnail) for person in collection.people}
+    appearances = views.appearances(collection)
+    for person in collection.people:
+        company = [(c, *cards[c.person]) for c in person.appears_with[:COMPANY_LIMIT]]
+        context = {"person": person, "company": company, "inputs": appearances[person.id]}
+        yield _page(f"report/people/{person.id}.html", "person.html", **context)
+    yield Output.of("index.html", _overview(collection, by_input[None]))
+
+
+def _page(path: str, template: str, **context: object) -> Output:
+    return Output(path, partial(render, template, root="../../", **context), (*context.values(),))
+
+
+def render(template: str, **context: object) -> str:
+    """Fill in one of the templates. All text is escaped."""
+    return _environment().get_template(template).render(context)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,  # Folding constants takes longer than it saves.
+    )
+    filters = (
+        text.clock,
+        text.counted,
+        text.duration,
+        text.hue,
+        text.presence,
+        text.without_folders,
+    )
+    shapes = (views.bars, views.flattened, views.player_data, views.sample)
+    groupings = (views.by_person, views.by_shot)
+    environment.filters |= {f.__name__: f for f in (*filters, *shapes, *groupings)}
+    environment.filters["url"] = quote
+    return environment
+
+
+def _overview(collection: Collection, exports: list[str]) -> str:
+    inputs = [*collection.videos, *collection.albums]
+    fewest, most = STRIP_LIMITS
+    notes: dict[str, list[Annotations]] = {}
+    for item in inputs:
+        for note in item.notes:
+            notes.setdefault(note, []).append(item)
+    return render(
+        "overview.html",
+        root="",
+        collection=collection,
+        inputs=inputs,
+        people={person.id: person for person in collection.people},
+        strip=min(most, max(fewest, OVERVIEW_PICTURES // max(1, len(inputs)))),
+        notes=notes,
+        exports=["people.json", *exports],
+    )

@@ -1,1 +1,0 @@
-"""The pages that show the results, and the server that lets people correct them."""

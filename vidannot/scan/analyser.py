@@ -1,0 +1,68 @@
+"""The seam for analyses: what the decoding loop offers an analyser, and what it gets back.
+
+Every command imports the analysers for their records, so each imports its algorithms only to scan.
+"""
+
+# ruff: noqa: B027 - The hooks that do nothing are optional.
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from vidannot.results import ShotSpan
+from vidannot.settings import ScanSettings
+from vidannot.values import Value
+
+if TYPE_CHECKING:
+    from vidannot.faces.description import PackedFace
+    from vidannot.media.frame import Frame
+    from vidannot.media.pixels import Pixels
+    from vidannot.media.video import Video
+    from vidannot.scan.decoding import Photo, Sample
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One analyser's result for one file. The bulky parts are stored beside the record."""
+
+    record: Value
+    pictures: Sequence[bytes] = ()
+    faces: Sequence[Sequence[PackedFace]] = ()
+
+
+class Analyser(ABC):
+    """Reads one file. Of a video it is given the samples and the end of each shot, in order."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    Record: ClassVar[type[Value]]
+    needs: ClassVar[tuple[str, ...]] = ("shots",)
+    """The analysers that it builds on. They run before it, and their keys are part of its own."""
+
+    def __init__(self, settings: ScanSettings, models: Path | None) -> None:
+        self.settings, self.models = settings, models
+
+    @classmethod
+    def basis(cls, settings: ScanSettings, is_photo: bool) -> object | None:
+        """The settings and model checksums that shape its result. None turns it off."""
+        return ()
+
+    def start(self) -> None:
+        """Do any slow set-up, while decoding gets under way."""
+
+    def take_miniature(self, frame: Frame, miniature: Pixels) -> None:
+        """Every frame. This alone is called by the decoding thread, ahead of the rest."""
+
+    def take_sample(self, sample: Sample) -> None: ...
+
+    def end_shot(self, shot: ShotSpan) -> None: ...
+
+    @abstractmethod
+    def end_video(self, video: Video) -> Analysis: ...
+
+    @abstractmethod
+    def take_photo(self, photo: Photo) -> Analysis: ...

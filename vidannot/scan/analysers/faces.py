@@ -1,0 +1,110 @@
+"""Faces: followed through each shot, and described by their best views."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from vidannot.faces.model_files import MODELS
+from vidannot.results import ShotSpan, Sighting
+from vidannot.scan.analyser import Analyser, Analysis
+from vidannot.settings import ScanSettings
+from vidannot.values import Value
+
+if TYPE_CHECKING:
+    from vidannot.faces.description import PackedFace
+    from vidannot.faces.tracking import Tracklet
+    from vidannot.media.video import Video
+    from vidannot.scan.decoding import Photo, Sample
+
+
+class TrackRecord(Value):
+    """A face in a photo is a track of one sighting, at time 0."""
+
+    shot: int
+    start: float
+    end: float
+    boxes: list[Sighting]
+    best: int
+    """The sighting that the thumbnail shows."""
+    quality: float
+
+
+class Tracks(Value):
+    tracks: list[TrackRecord]
+
+
+class Faces(Analyser):
+    name, version, Record = "faces", 1, Tracks
+
+    @classmethod
+    def basis(cls, settings: ScanSettings, is_photo: bool) -> object:
+        models = [model.sha256 for model in MODELS if settings.detector == "yunet"]
+        sampling = None if is_photo else (float(settings.sample_rate), settings.faces_per_track)
+        return settings.detector, settings.features, models, sampling
+
+    def start(self) -> None:
+        from vidannot.faces.finder import thread_finder
+        from vidannot.faces.tracking import Tracker
+
+        self._finder = thread_finder(self.settings.detector, self.models)
+        self._tracker, self._shot = Tracker(self.settings.faces_per_track), 0
+        self._tracks: list[TrackRecord] = []
+        self._faces: list[list[PackedFace]] = []
+        self._thumbnails: list[bytes] = []
+
+    def take_sample(self, sample: Sample) -> None:
+        if sample.window.frames:
+            self._follow(sample)
+        # A tracklet outlives one sample that misses it.
+        self._keep(self._tracker.retire(before=sample.window.start), math.inf)
+
+    def end_shot(self, shot: ShotSpan) -> None:
+        self._keep(self._tracker.retire(), shot.end)
+        self._shot += 1
+
+    def end_video(self, video: Video) -> Analysis:
+        return self._result()
+
+    def take_photo(self, photo: Photo) -> Analysis:
+        from vidannot.faces.photo_search import search_photo
+
+        self._tracker.add(0, search_photo(photo.at, self._finder), (0, 0))
+        self._keep(self._tracker.retire(), 0)
+        return self._result()
+
+    def _result(self) -> Analysis:
+        return Analysis(Tracks(tracks=self._tracks), self._thumbnails, self._faces)
+
+    def _follow(self, sample: Sample) -> None:
+        window, finder = sample.window, self._finder
+        frame, *spare = window.frames
+        pixels = sample.picture(frame)
+        faces = finder.observe(pixels, finder.in_frame(pixels))
+        sample.interest += sum(face.prior_quality for face in faces)
+        tracklets = self._tracker.add(frame.time, faces, (window.start, window.end))
+        for frame in spare:
+            tracklets = [tracklet for tracklet in tracklets if tracklet.wants_another_look]
+            for tracklet in tracklets:
+                tracklet.extra_looks += 1
+                found = finder.again(pixels := sample.picture(frame), tracklet.latest.face)
+                for face in finder.observe(pixels, [found] if found else []):
+                    self._tracker.offer(tracklet, frame.time, face)
+
+    def _keep(self, tracklets: list[Tracklet], shot_end: float) -> None:
+        for tracklet in filter(lambda tracklet: tracklet.is_a_face, tracklets):
+            views = sorted(tracklet.best, key=lambda view: -view.quality)
+            boxes = sorted(tracklet.sightings, key=lambda sighting: sighting.time)
+            faces = [face.describe(self.settings.features).pack() for face in views]
+            self._faces.append(faces)
+            self._thumbnails.append(views[0].thumbnail())
+            self._tracks.append(
+                TrackRecord(
+                    shot=self._shot,
+                    start=round(tracklet.start, 6),
+                    end=round(min(tracklet.end, shot_end), 6),
+                    boxes=boxes,
+                    best=[sighting.box for sighting in boxes].index(views[0].box),
+                    quality=round(faces[0].quality, 3),
+                )
+            )

@@ -1,0 +1,65 @@
+"""What phase one hands on: the analyses of every file in a folder."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from vidannot.faces.description import Description
+from vidannot.scan.analysers.faces import TrackRecord, Tracks
+from vidannot.scan.analysers.shots import Structure
+from vidannot.settings import Settings
+from vidannot.values import Value
+
+
+class TrackId(NamedTuple):
+    scan: str
+    track: int
+
+    @property
+    def id(self) -> str:
+        """The face's id in results."""
+        return f"{self.scan[:10]}-{self.track}"
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The analyses of one video or photo."""
+
+    fingerprint: str
+    names: list[str]
+    """As users see them. A photo can be in several albums."""
+    settings: Settings
+    records: Mapping[str, Value]
+    """By analyser. The scan of a file that is away may lack those of newer ones."""
+
+    @cached_property
+    def structure(self) -> Structure:
+        return cast(Structure, self.records["shots"])
+
+    @cached_property
+    def tracks(self) -> list[TrackRecord]:
+        return cast(Tracks, self.records["faces"]).tracks
+
+
+@dataclass(frozen=True)
+class Observations:
+    scans: Mapping[str, Scan]
+    """By the key of their faces, in the order of the inputs."""
+    # Looked up on demand, as an archive's would not fit in memory.
+    faces: Callable[[TrackId], tuple[Description, ...]]
+    """A track's faces that are of any use, best first."""
+    picture: Callable[[str, str, int], bytes]
+    """A JPEG, by analyser, key and number."""
+
+    def track(self, key: TrackId) -> TrackRecord:
+        return self.scans[key.scan].tracks[key.track]
+
+    def tracks_of(self, scan: str) -> list[TrackId]:
+        return [TrackId(scan, index) for index in range(len(self.scans[scan].tracks))]
+
+    def frames(self, keys: Iterable[TrackId]) -> frozenset[tuple[str, float]]:
+        return frozenset((key.scan, seen.time) for key in keys for seen in self.track(key).boxes)
+
+    def best_first(self, keys: Iterable[TrackId]) -> list[TrackId]:
+        return sorted(keys, key=lambda key: (-self.track(key).quality, key))

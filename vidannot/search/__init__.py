@@ -1,0 +1,1 @@
+"""Finding people's shots and photos, and the pairs of people who may be one."""

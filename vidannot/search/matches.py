@@ -1,0 +1,120 @@
+"""Searches by name and by face."""
+
+from functools import reduce
+
+import numpy as np
+
+from vidannot.identify.blocks import nearest_pairs
+from vidannot.identify.clustering import Group
+from vidannot.identify.people import across_files, comparable, represent
+from vidannot.people.assignment import Identity
+from vidannot.publish.screen_time import Span, intersection, seconds, union
+from vidannot.publish.snapshot import Snapshot
+from vidannot.results import Collection, Match
+
+DOUBT = 1.15
+"""People further apart than this many thresholds are not worth a question."""
+
+
+def together(collection: Collection, people: list[str]) -> list[Match]:
+    """The shots that show all the people, longest together first; then the photos."""
+    return sorted(_matches(collection, people, {}), key=lambda match: -match.seconds)
+
+
+def like_face(snapshot: Snapshot, collection: Collection, face: Group) -> list[Match]:
+    """The shots and photos of the people who match a face, most like it first."""
+    clusterer = across_files(snapshot.setup.settings.identify)
+    people = _comparable(snapshot)
+    matches: list[Match] = []
+    frames = frozenset[object]()
+    for _, _, index in clusterer.matches([face], [group for _, group in people]):
+        person, group = people[index]
+        if frames & group.frames:  # Seen beside a better match, so someone else.
+            continue
+        frames |= group.frames
+        gaps = clusterer.gaps([face], [represent(snapshot.seen, [t]) for t in group.tracks])[0]
+        distances = {
+            t.id: round(float(gap) ** 0.5, 3) for t, gap in zip(group.tracks, gaps, strict=True)
+        }
+        matches += _matches(collection, [person.id], distances)
+    return sorted(matches, key=lambda match: np.inf if match.distance is None else match.distance)
+
+
+def closest_pairs(snapshot: Snapshot, limit: int) -> list[tuple[str, str]]:
+    people = _comparable(snapshot)
+    if len(people) < 2:
+        return []
+    clusterer = across_files(snapshot.setup.settings.identify)
+    sketches = clusterer.sketches([group for _, group in people])
+    asked: dict[tuple[str, str], float] = {}
+    for pair in nearest_pairs(sketches, -1, np.arange(len(people))):
+        (first, ours), (second, theirs) = people[min(pair)], people[max(pair)]
+        if (
+            (first.id, second.id) in asked
+            or ours.frames & theirs.frames
+            or _told_apart(first, second)
+        ):
+            continue
+        asked[first.id, second.id] = clusterer.gaps([ours], [theirs]).item() ** 0.5
+        if len(asked) == 3 * limit:
+            break
+    doubtful = [pair for pair, distance in asked.items() if distance <= DOUBT * clusterer.threshold]
+    return sorted(doubtful, key=asked.__getitem__)[:limit]
+
+
+def _told_apart(first: Identity, second: Identity) -> bool:
+    said_no = any(
+        a.entry and b.id in a.entry.not_same_as for a, b in ((first, second), (second, first))
+    )
+    return said_no or bool(first.name and second.name)
+
+
+def _comparable(snapshot: Snapshot) -> list[tuple[Identity, Group]]:
+    return [
+        (person, represent(snapshot.seen, tracks))
+        for person in snapshot.assignment.people
+        if not person.hidden
+        and (tracks := comparable(snapshot.seen, person.tracks, snapshot.setup.settings))
+    ]
+
+
+def _matches(collection: Collection, people: list[str], distances: dict[str, float]) -> list[Match]:
+    def nearest(faces: list[str]) -> float | None:
+        return min((distances[face] for face in faces if face in distances), default=None)
+
+    matches = []
+    for video in collection.videos:
+        spans: dict[tuple[int, str | None], list[Span]] = {}
+        faces: dict[int, list[str]] = {}
+        for track in (track for track in video.tracks if track.person in people):
+            spans.setdefault((track.shot, track.person), []).append((track.start, track.end))
+            faces.setdefault(track.shot, []).append(track.id)
+        matches += [
+            Match(
+                input=video.id,
+                source=video.source,
+                people=people,
+                shot=number,
+                start=shot.start,
+                end=shot.end,
+                picture=shot.keyframe,
+                distance=nearest(faces[number]),
+                seconds=seconds(reduce(intersection, (union(spans[number, p]) for p in people))),
+            )
+            for number, shot in enumerate(video.shots)
+            if set(people) <= set(shot.people)
+        ]
+    for album in collection.albums:
+        matches += [
+            Match(
+                input=album.id,
+                source=album.source,
+                people=people,
+                photo=photo.path,
+                picture=photo.preview,
+                distance=nearest([face.id for face in photo.faces]),
+            )
+            for photo in album.photos
+            if set(people) <= {face.person for face in photo.faces}
+        ]
+    return matches
