@@ -14,21 +14,22 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from vidannot.errors import UsageError, needs_extra
+from vidannot.limits import WORKER_ENVIRONMENT
 
 
 @contextmanager
 def local_workers(count: int) -> Iterator[Executor]:
     import loky
 
-    # A new interpreter takes longer to start than a short clip takes to scan. But a fork is safe
-    # only while no other thread, ours or a library's, can be holding a lock.
-    can_fork = sys.platform == "linux" and psutil.Process().num_threads() == 1
+    # A fork spares a worker its imports, but is safe only while no other thread can hold a lock.
+    is_prepared = sys.platform == "linux" and WORKER_ENVIRONMENT.items() <= os.environ.items()
+    can_fork = is_prepared and psutil.Process().num_threads() == 1
     executor = loky.ProcessPoolExecutor(
         count,
         context=multiprocessing.get_context("fork") if can_fork else None,
         initializer=_start_worker,
         initargs=(os.getpid(),),
-        env={"OPENBLAS_NUM_THREADS": "1"},
+        env=WORKER_ENVIRONMENT,
     )
     try:
         with _interrupts_held():

@@ -13,6 +13,7 @@ import typer
 from vidannot.cli import annotate, evaluate, folder, people, setup
 from vidannot.cli.terminal import BAD_USAGE, FAILED, WarningHandler, warn
 from vidannot.errors import UsageError, VidannotError
+from vidannot.limits import WORKER_ENVIRONMENT
 
 app = typer.Typer(
     help="Who is in each shot? Find the shots and people of videos and photo albums.",
@@ -50,10 +51,8 @@ def options(
 
 
 def main() -> None:
-    # We share out the cores ourselves, and idle BLAS threads spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update(WORKER_ENVIRONMENT)  # So that workers can be forked from this process.
     gc.set_threshold(50_000)  # Imports and results make many objects, and next to no garbage.
-    warnings.filterwarnings("ignore", "A worker stopped")  # loky renews one that has grown large.
     words = sys.argv[1:]
     end = words.index("--") if "--" in words else len(words)
     debug = "--debug" in words[:end]
