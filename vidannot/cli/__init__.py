@@ -5,7 +5,6 @@ import logging
 import os
 import sys
 import traceback
-import warnings
 from typing import Annotated
 
 import typer

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import vidannot
 from tests.publish.report.samples import AWKWARD
+from vidannot.folder import closest_pairs
 
 
 def people(folder):
@@ -90,13 +91,13 @@ def test_questions_take_one_key_and_a_no_is_remembered(overview, demo_output):
     overview.click("text=A new person")
     expect_message(overview, "Moved 1 face")
     before = people(demo_output)
-    pair = vidannot.closest_pairs(demo_output)[0]
+    pair = closest_pairs(demo_output)[0]
     labels = [before[person].label for person in pair]
     overview.click("#ask")
     expect(overview.locator(".pair b")).to_have_text(labels)
     overview.keyboard.press("n")
     expect(overview.locator(".outcome")).to_contain_text("stay apart")
-    assert pair not in vidannot.closest_pairs(demo_output)
+    assert pair not in closest_pairs(demo_output)
     expect(overview.locator(".pair b")).not_to_have_text(labels)
     overview.keyboard.press("u")
     expect(overview.locator(".pair b")).to_have_text(labels)
