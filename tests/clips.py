@@ -1,9 +1,14 @@
 """Small real clips, and ways to look at results."""
 
+import json
 import subprocess
 import sys
+import time
 
-from examples.make_demo import encode, shot
+import av
+import cv2
+
+from examples.make_demo import encode, shot, view
 
 SMALL = (320, 180)
 COMMAND = [sys.executable, "-m", "vidannot"]
@@ -34,3 +39,48 @@ def results(folder):
 def cli(*words, **options):
     command = [*COMMAND, *map(str, words)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return value
+
+
+def photos(folder, *names, first=0):
+    """IMG_0.jpg and so on, each a different picture of that name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, name in enumerate(names):
+        cv2.imwrite(
+            str(folder / f"IMG_{number}.jpg"), view(name, (300 + 2 * (first + number), 340))
+        )
+    return folder
+
+
+def remux(source, target, **tags):
+    """The same picture stream in a new file, as tagging programs leave it."""
+    with av.open(str(source)) as old, av.open(str(target), "w") as new:
+        new.metadata.update(tags)
+        stream = new.add_stream_from_template(old.streams.video[0])
+        for packet in old.demux(video=0):
+            if packet.size:
+                packet.stream = stream
+                new.mux(packet)
+    return target
+
+
+def contents(folder):
+    """The bytes of every file, by path."""
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
+
+
+def holding(folder, text):
+    """The files whose name or bytes hold the text, in any of its forms."""
+    forms = [text.encode(), json.dumps(text)[1:-1].encode()]
+    return sorted(
+        n for n, data in contents(folder).items() if text in n or any(f in data for f in forms)
+    )

@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from vidannot.folder import export as export
     from vidannot.folder import find as find
     from vidannot.folder import load as load
-    from vidannot.folder import remove as remove
+    from vidannot.folder import repair as repair
     from vidannot.pipeline import annotate as annotate
+    from vidannot.removal import forget as forget
+    from vidannot.removal import remove as remove
     from vidannot.results import Collection as Collection
 else:
     _MODULE_OF = {
@@ -26,7 +28,8 @@ else:
         "VidannotError": "errors",
         "annotate": "pipeline",
         "fetch_models": "faces.models",
-        **dict.fromkeys(["correct", "export", "find", "load", "remove"], "folder"),
+        **dict.fromkeys(["correct", "export", "find", "load", "repair"], "folder"),
+        **dict.fromkeys(["forget", "remove"], "removal"),
     }
     __all__ = list(_MODULE_OF)
 

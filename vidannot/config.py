@@ -64,6 +64,15 @@ class InputEntry(Value):
 Source = str | Path | InputEntry
 
 
+class Certificates(Value):
+    """The PEM files with which to join a `tls://` scheduler."""
+
+    ca: Path
+    cert: Path
+    key: Path | None = None
+    """Unless `cert` holds it."""
+
+
 class Config(Value):
     """The settings of a run, as in a YAML config."""
 
@@ -82,6 +91,8 @@ class Config(Value):
     """Formats to write besides JSON, CSV and WebVTT."""
     scheduler: str | None = Field(default=None, pattern=r"^(tcp|tls)://\S+$")
     """The address of a Dask scheduler on which to scan."""
+    tls: Certificates | None = None
+    """By default, those of Dask's own configuration."""
     stall_seconds: float = Field(default=120, gt=0)
     """An input whose scan makes no progress for this long is given up."""
     scan: ScanSettings = ScanSettings()
@@ -127,8 +138,9 @@ def load_config(path: str | Path) -> Config:
         for entry in config.inputs
     ]
     downloads = config.downloads.replace(**located(config.downloads, "folder", "cookies"))
+    tls = config.tls and config.tls.replace(**located(config.tls, "ca", "cert", "key"))
     paths = located(config, "output", "models", "known_people")
-    return config.replace(inputs=inputs, downloads=downloads, **paths)
+    return config.replace(inputs=inputs, downloads=downloads, tls=tls, **paths)
 
 
 def configure(

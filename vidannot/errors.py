@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+NO_PICTURE = "it has sound but no picture"
+
 
 class VidannotError(Exception):
     """The root of every error that vidannot raises on purpose."""

@@ -1,6 +1,7 @@
 """Writing files so that a reader, or the run after a crash, never sees half of one."""
 
 import os
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -15,18 +16,25 @@ def write_file(path: Path, content: bytes | str, *, durable: bool = False) -> No
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    # A fixed name, so that the next run overwrites what a killed one left.
-    partial = path.with_name(f".{path.name}.partial")
+    partial = partial_of(path)
     try:
         with partial.open("wb") as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, partial)
         _replace(partial, path)
     except OSError as error:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def partial_of(path: Path) -> Path:
+    """A fixed name, so that the next run overwrites or deletes what a killed one left."""
+    return path.with_name(f".{path.name}.partial")
 
 
 def _replace(partial: Path, path: Path) -> None:

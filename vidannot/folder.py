@@ -1,13 +1,14 @@
 """The Python interface to a finished output folder. Nothing here opens a video."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from vidannot.batch.pool import Pool
 from vidannot.batch.worker import Job
 from vidannot.config import Config, Format
-from vidannot.errors import InputError, UsageError
+from vidannot.errors import InputError, StoreError, UsageError
 from vidannot.identify.clustering import Group
 from vidannot.identify.ids import Ids
 from vidannot.identify.references import subject
@@ -17,15 +18,16 @@ from vidannot.people.editing import Editor, find_person
 from vidannot.people.edits import Edit, Undo
 from vidannot.pipeline import IDS, identify, is_published, publish
 from vidannot.publish.collection import build_collection
-from vidannot.publish.exports import exporter
+from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
+from vidannot.publish.manifest import Manifest
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection, Match
 from vidannot.scan.analysers.faces import Faces, Tracks
 from vidannot.search import matches
 from vidannot.store import history
-from vidannot.store.catalogue import Catalogue
-from vidannot.store.database import Store, open_store
+from vidannot.store.database import Store, locked, open_store
 from vidannot.store.records import SETTINGS
+from vidannot.store.repair import rebuild
 from vidannot.yaml_file import validate
 
 
@@ -42,7 +44,7 @@ def load(folder: str | Path) -> Collection:
 def refresh(folder: str | Path) -> Collection:
     """Like `load`, and write again any result file that is missing."""
     with open_store(folder) as store:
-        return publish(store, identify(store)).collection
+        return _collection(store, identify(store), is_checked=True)
 
 
 def correct(folder: str | Path, edit: Edit) -> Collection:
@@ -52,7 +54,7 @@ def correct(folder: str | Path, edit: Edit) -> Collection:
     >>> vidannot.correct("out", Rename(person="p2", name="Grace Hopper")).people[0].name
     'Grace Hopper'
     """
-    with open_store(folder) as store:
+    with open_store(folder, write=True) as store:
         before = identify(store)
         text = before.corrections
         if isinstance(edit, Undo):
@@ -91,9 +93,15 @@ def find(
 
 
 def export(
-    folder: str | Path, formats: Format | Iterable[Format], *, person: str | None = None
+    folder: str | Path,
+    formats: Format | Iterable[Format],
+    *,
+    person: str | None = None,
+    off: bool = False,
 ) -> list[Path]:
     """Write formats, and keep them up to date. `person` limits timelines to one person's shots.
+
+    With `off`, stop that, and take back what was written.
 
     >>> [path.name for path in vidannot.export("out", ["otio", "edl"], person="p1")]
     ['p1.otio', 'p1.edl']
@@ -101,40 +109,57 @@ def export(
     listed = formats if isinstance(formats, str) else list(formats)
     names = dict.fromkeys(validate({"exports": listed}, Config, "").exports)
     for name in names:
-        if not exporter(name).BY_PERSON and person is not None:
+        if off and name in ALWAYS_EXPORTED:
+            raise UsageError(f"the {name} export is always written")
+        if not off and not exporter(name).BY_PERSON and person is not None:
             raise UsageError(f"only a timeline can be limited to a person, not {name}")
-    with open_store(folder) as store:
+    with open_store(folder, write=True) as store:
         before = identify(store)
         person = person and find_person(before.assignment.people, person).id
         setup = before.setup.exporting(names, person)
-        written = publish(store, replace(before, setup=setup)).exports
+        if off:
+            kept = [
+                (n, who) for n, who in setup.exports if n not in names or person not in (None, who)
+            ]
+            setup = setup.replace(exports=kept)
+            nothing = replace(build_collection(before), videos=[], albums=[])
+            for name in names:
+                with suppress(UsageError):  # Its library may be why it is turned off.
+                    list(exporter(name).export(nothing, None))
         store.put(SETTINGS, setup)
-        return [path for name in names for path in written[name, person]]
+        _, written, faults = publish(store, replace(before, setup=setup))
+        store.commit()
+    if failed := [faults[name] for name in names if name in faults]:
+        raise StoreError("\n".join(failed))
+    return [path for name in names for path in written.get((name, person), [])]
 
 
-def remove(folder: str | Path, inputs: Iterable[str | Path]) -> Collection:
-    """Take inputs out, given by id, path, link or title. Their files and corrections are kept.
+def repair(folder: str | Path) -> list[str]:
+    """Save what can be read of a damaged database, and publish it. Returns what to annotate again.
 
-    >>> vidannot.remove("out", ["demo.mp4"]).videos
+    >>> vidannot.repair("out")
     []
     """
-    with open_store(folder) as store:
-        setup, catalogue = identify(store).setup, Catalogue(store)
-        for id in {catalogue.find(str(typed)).id for typed in inputs}:
-            catalogue.remove(id)
-        catalogue.save(setup)
-        return publish(store, identify(store)).collection
+    with locked(folder, write=True) as (folder, _):
+        lost = rebuild(folder)
+    with open_store(folder, write=True) as store:
+        if store.get(SETTINGS):
+            publish(store, identify(store))
+        else:
+            Manifest(folder).update([])
+    return lost
 
 
-def _collection(store: Store, snapshot: Snapshot) -> Collection:
-    if is_published(store, snapshot):
+def _collection(store: Store, snapshot: Snapshot, *, is_checked: bool = False) -> Collection:
+    if not store.is_writable or (is_published(store, snapshot) and not is_checked):
         return build_collection(snapshot)
     return publish(store, snapshot).collection
 
 
 def _face_in(photo: Path, snapshot: Snapshot) -> Group:
     models, settings = snapshot.setup.models, snapshot.setup.settings.scan
-    config = Config(models=recalled_path(models, snapshot.folder) if models else None)
+    place = recalled_path(models, snapshot.folder) if models else None
+    config = Config(models=place if place and place.is_dir() else None)
     with Pool(config, 1) as pool:
         [outcome] = pool.run("", [Job(photo.absolute(), None, 1, settings, (Faces,))])
     try:

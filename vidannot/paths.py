@@ -10,8 +10,9 @@ from urllib.parse import quote, unquote_to_bytes
 from vidannot.errors import UsageError
 
 CORRECTIONS_FILE = "people.yaml"
+MEDIA_LINKS = "report/media"
 STORE_FOLDER = ".vidannot"
-"""Marks an output folder, which is never searched for inputs."""
+"""Marks an output folder."""
 _LINK = re.compile(r"(?i)\s*([a-z][a-z\d+.-]+://|(www\.)?(archive\.org|youtube\.com|youtu\.be)/)")
 GENERATED_FOLDERS = frozenset({"inputs", "report", "exports"})
 WINDOWS_PATH = "a Windows drive or share does not exist on this system; give the path as it is here"

@@ -9,11 +9,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from vidannot.batch.jobs import Batch
 from vidannot.batch.methods import choose_settings
+from vidannot.batch.planning import outdated_requests, settle
 from vidannot.batch.pool import Pool
-from vidannot.batch.registration import outdated_requests, portraits_of, register
+from vidannot.batch.registration import (
+    inputs_of,
+    mark_missing,
+    note_failures,
+    portraits_of,
+    register,
+    renew,
+)
+from vidannot.batch.worker import Outcome
 from vidannot.config import Config, Source, configure
 from vidannot.errors import InputError, UsageError
 from vidannot.files import write_file
@@ -22,28 +32,41 @@ from vidannot.identify.people import CLUSTERER, Cluster, Clustering, VideoPeople
 from vidannot.identify.references import references_in
 from vidannot.identify.splitting import Split, Splitter
 from vidannot.kernels.threads import one_blas_thread
+from vidannot.media.fingerprints import is_of_format_1
+from vidannot.paths import recalled_path
 from vidannot.people.assignment import assign
 from vidannot.people.corrections import parse_corrections
 from vidannot.publish.exports import exporter
 from vidannot.publish.manifest import publisher
 from vidannot.publish.outputs import Published, write_results
 from vidannot.publish.snapshot import Snapshot
-from vidannot.results import Collection, InputStatus, Method, Run
+from vidannot.results import Collection, Failure, Method, Run, SkippedFile
 from vidannot.scan.observations import Observations
-from vidannot.sources.requests import Request, expand, reference_requests
+from vidannot.settings import Settings
+from vidannot.sources.cache import discard
+from vidannot.sources.requests import list_inputs, reference_requests
 from vidannot.store import history
-from vidannot.store.analyses import analysis_keys, load_observations, save_analysis
+from vidannot.store.analyses import ERASED, analysis_keys, load_observations, save_analyses
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store, Table, open_store
-from vidannot.store.records import FINGERPRINTS, LINKS, SETTINGS, Input
+from vidannot.store.records import (
+    FAILURES,
+    FINGERPRINTS,
+    FORGOTTEN_PORTRAITS,
+    LINKS,
+    REMOVED,
+    SETTINGS,
+    FolderSettings,
+)
 
-CLUSTERS = Table("clusters", list[Cluster])
-VIDEO_PEOPLE = Table("video people", VideoPeople)
-SPLITS = Table("splits", Split)
-ANCHORS = Table("anchors", Anchors)
-IDS = Table("ids", Ids)
-PUBLISHED = Table("published", bool)
+CLUSTERS = Table("clusters", list[Cluster], is_cache=True)
+VIDEO_PEOPLE = Table("video people", VideoPeople, is_cache=True)
+SPLITS = Table("splits", Split, is_cache=True)
+ANCHORS = Table("anchors", Anchors, is_cache=True)
+IDS = Table("ids", Ids, is_cache=True)
+PUBLISHED = Table("published", bool, is_cache=True)
 
+EMPTIED = "people.yaml is empty or gone. `vidannot people OUT undo` brings your corrections back."
 COMMIT_SECONDS = 2
 """Photos finish too fast for each to be worth a wait for the disk."""
 
@@ -73,26 +96,25 @@ def annotate(
     check(config)
     with open_store(config.output or "", create=True) as store:
         parse_corrections(history.read(store), store.folder)  # A bad file stops the run at once.
-        added = scan(store, config, progress)
-        snapshot = identify(store, jobs=config.cores)
-        collection = publish(store, snapshot).collection
-        statuses = [
-            InputStatus(id=i.id, source=i.source, scanned=scanned, complete=not notes, notes=notes)
-            for i, scanned in added
-            for notes in [snapshot.faults(i)]
-        ]
-        whole = not collection.failures and all(status.complete for status in statuses)
+        scanned, failures, skipped, method = scan(store, config, progress)
+        statuses, faults, collection = [], dict[str, str](), None
+        if store.get(SETTINGS):
+            snapshot = identify(store, jobs=config.cores)
+            collection, _, faults = publish(store, snapshot)
+            statuses = snapshot.statuses(scanned)
+        is_whole = not failures and not faults and all(status.complete for status in statuses)
         run = Run(
-            status="failed" if not statuses else "complete" if whole else "partial",
+            status="failed" if not statuses else "complete" if is_whole else "partial",
             started=started.isoformat(timespec="seconds"),
             seconds=round(time.monotonic() - clock, 2),
-            method=snapshot.setup.settings.method,
+            method=method,
             inputs=statuses,
-            failures=collection.failures,
+            failures=list(dict.fromkeys([*failures, *store.rows(FAILURES).values()])),
+            skipped=skipped,
         )
         write_file(store.folder / "run.json", run.model_dump_json(indent=2) + "\n")
-    if not statuses:
-        causes = "\n".join(f"{failure.source}: {failure.cause}" for failure in run.failures)
+    if not statuses or not collection:
+        causes = "\n".join(f"{each.source}: {each.cause}" for each in failures or skipped)
         raise InputError(causes or "the inputs hold no video")
     return replace(collection, run=run)
 
@@ -101,67 +123,117 @@ def check(config: Config) -> None:
     """Refuse a config that cannot be carried out, before anything is written."""
     for name in config.exports:
         exporter(name)
-    reference_requests(config.known_people, config.scan)
+    reference_requests(config.known_people)
 
 
-def scan(store: Store, config: Config, progress: bool) -> list[tuple[Input, bool]]:
-    """Phase one. Returns the run's inputs, each with whether anything of it was decoded.
-
-    The folder's inputs and settings change together, once every analysis is saved.
-    """
-    config, setup = choose_settings(config, store.folder, store.get(SETTINGS), progress)
-    catalogue, links, settings = Catalogue(store), store.rows(LINKS), setup.settings
-    requests, unlisted = expand(config, settings.scan, [link.remote for link in links.values()])
-    outdated = outdated_requests(catalogue, settings)
-    known = reference_requests(config.known_people, settings.scan)
-
-    batch = Batch(store.folder, store.rows(FINGERPRINTS), links, analysis_keys(store))
-    _run(store, batch, [*requests, *outdated, *known], config, progress)
-
-    added, failures = register(catalogue, requests, outdated, batch, settings)
-    for album in known:
-        setup = setup.replace(portraits=portraits_of(album, batch, settings))
-    catalogue.save(setup.exporting(config.exports).replace(failures=unlisted + failures))
-    return [(item, not batch.new_analyses.isdisjoint(item.analyses)) for item in added]
+class Scanned(NamedTuple):
+    inputs: dict[str, bool]
+    """The ids of the run's inputs, each with whether anything of it was decoded."""
+    failures: list[Failure]
+    skipped: list[SkippedFile]
+    method: Method
 
 
-def _run(store: Store, batch: Batch, requests: list[Request], config: Config, show: bool) -> None:
-    """Fingerprint the files that are new, then analyse the content that is, saving as it comes."""
-    files, committed = sum(len(request.photos) or 1 for request in requests), time.monotonic()
-    with Pool(config, files, show=show) as pool:
-        for action, jobs in ("Reading", batch.to_fingerprint), ("Scanning", batch.to_analyse):
-            for outcome in pool.run(action, jobs(requests)):
-                if outcome.trace:
-                    log.debug(outcome.trace)
-                keys = batch.note(outcome)
-                for analyser in outcome.job.analysers:
-                    if key := keys.get(analyser.name):
-                        save_analysis(store, analyser, key, outcome.analyses[analyser.name])
-                if outcome.origin and not isinstance(link := outcome.job.source, Path):
-                    store.put(LINKS, batch.links[link.key], link.key)
-                if outcome.job.span or time.monotonic() > committed + COMMIT_SECONDS:
-                    store.commit()
-                    committed = time.monotonic()
-            for key in batch.fingerprints.keys() - store.ids(FINGERPRINTS):
-                store.put(FINGERPRINTS, batch.fingerprints[key], key)
+def scan(store: Store, config: Config, progress: bool) -> Scanned:
+    """Phase one. The folder's inputs and settings change together, once every analysis is saved."""
+    before, catalogue = store.get(SETTINGS), Catalogue(store)
+    config, setup = choose_settings(config, store.folder, before, progress)
+    batch = _batch(store, catalogue, setup.settings)
+    listing = list_inputs(config, [link.remote for link in batch.links.values()])
+    others = [*outdated_requests(catalogue, batch), *reference_requests(config.known_people)]
+    with Pool(config, sum(len(r.files) for r in listing.requests + others), show=progress) as pool:
+        _keep(store, batch, pool.run("Reading", batch.to_fingerprint(listing.requests)))
+        requests = settle(listing, catalogue, batch)
+        _keep(store, batch, pool.run("Scanning", batch.to_analyse(requests)))
+        inputs, faults = inputs_of(requests, batch)
+        ids, faults = register(catalogue, requests, inputs, batch), listing.faults + faults
+        mark_missing(catalogue, listing, batch)
+        # A run that gave no result changes no setting, and a mere slip is not held against it.
+        note_failures(catalogue, listing, [f for f in faults if ids or not f.is_slip], batch)
+        if ids:
+            setup = _follow_settings(store, catalogue, batch, pool, config, setup)
+    catalogue.save(kept := setup.exporting(config.exports) if ids else before)
+    decoded = {id: not batch.new_analyses.isdisjoint(catalogue.by_id[id].analyses) for id in ids}
+    failures = list(dict.fromkeys(fault.failure for fault in faults))
+    skipped = list(dict.fromkeys(listing.skipped))
+    return Scanned(decoded, failures, skipped, (kept or setup).settings.method)
+
+
+def _batch(store: Store, catalogue: Catalogue, settings: Settings) -> Batch:
+    names = [file.fingerprint for item in catalogue.inputs for file in item.files]
+    written = parse_corrections(history.read(store), store.folder).files.values()
+    known = {file.former for item in catalogue.inputs for file in item.files}
+    names += {*written, *store.ids(ERASED)} - known
+    fingerprints, links, analyses = (
+        store.rows(FINGERPRINTS),
+        store.rows(LINKS),
+        analysis_keys(store),
+    )
+    return Batch(
+        store.folder, settings, fingerprints, links, analyses, any(map(is_of_format_1, names))
+    )
+
+
+def _follow_settings(
+    store: Store,
+    catalogue: Catalogue,
+    batch: Batch,
+    pool: Pool,
+    config: Config,
+    setup: FolderSettings,
+) -> FolderSettings:
+    """Scan what the run's settings call for: inputs of another method, and reference photos."""
+    outdated, known = outdated_requests(catalogue, batch), reference_requests(config.known_people)
+    _keep(store, batch, pool.run("Reading", batch.to_fingerprint(outdated + known)))
+    held = {file.fingerprint for item in catalogue.inputs for file in item.files}
+    outdated = [each for r in outdated for each in batch.only(r, lambda names: bool(names & held))]
+    known = [
+        each for r in known for each in batch.only(r, store.ids(FORGOTTEN_PORTRAITS).isdisjoint)
+    ]
+    _keep(store, batch, pool.run("Scanning", batch.to_analyse(outdated + known)))
+    renew(catalogue, outdated, batch)
+    return setup.replace(portraits=portraits_of(known[0], batch)) if known else setup
+
+
+def _keep(store: Store, batch: Batch, outcomes: Iterable[Outcome]) -> None:
+    """Save the outcomes as they come, so that a run that is killed loses little."""
+    committed = time.monotonic()
+    for outcome in outcomes:
+        keys, source = batch.note(outcome), outcome.job.source
+        if not outcome.fingerprint:
+            log.debug(outcome.trace)
+        elif isinstance(source, Path):
+            store.put(FINGERPRINTS, outcome.fingerprint, batch.stamp(source))
+        else:
+            store.put(LINKS, batch.links[source.key], source.key)
+        if keys and outcome.fingerprint:
+            save_analyses(store, outcome.fingerprint, keys, outcome.analyses)
+        if (keys and outcome.job.span) or time.monotonic() > committed + COMMIT_SECONDS:
             store.commit()
+            committed = time.monotonic()
 
 
 def identify(store: Store, seen: Observations | None = None, jobs: int = 1) -> Snapshot:
     """Phase two: cluster the faces, if their clusters are stale, and apply the corrections."""
     if (setup := store.get(SETTINGS)) is None:
         raise UsageError(f"{store.folder}: no run has finished in this folder yet")
-    inputs, text = Catalogue(store).inputs, history.read(store)
+    catalogue, text = Catalogue(store), history.read(store)
     corrections = parse_corrections(text, store.folder)
-    seen, ids = seen or load_observations(store, inputs), store.get(IDS) or Ids()
+    seen, ids = seen or load_observations(store, catalogue.inputs), store.get(IDS) or Ids()
     ids.reserve(corrections.ids)
     portraits = load_observations(store, [setup.portraits] if setup.portraits else [])
-    references, notes = references_in(setup.portraits, portraits)
-    key = CLUSTERER.key(sorted(seen.scans), setup.settings, references)
+    references, notes = references_in(setup.portraits, portraits, setup.settings)
+    if history.notice(store, text, is_empty=not (corrections.people or corrections.not_faces)):
+        notes.append(EMPTIED)
+        log.warning(EMPTIED)
+    scans = sorted((key, scan.erasures) for key, scan in seen.scans.items())
+    key = CLUSTERER.key(scans, setup.settings, references)
     splitter = Splitter(seen, setup.settings, store.rows(SPLITS))
     with one_blas_thread():
         if (clusters := store.get(CLUSTERS, key)) is None:
-            earlier = Clustering([], store.rows(VIDEO_PEOPLE), store.get(ANCHORS) or {})
+            stale = [cluster for each in store.rows(CLUSTERS).values() for cluster in each]
+            earlier = Clustering(stale, store.rows(VIDEO_PEOPLE), store.get(ANCHORS) or {})
+            ids.reserve(list(earlier.anchors))
             clusters, in_videos, anchors = cluster_people(
                 seen, setup.settings, references, earlier, ids, jobs
             )
@@ -171,7 +243,8 @@ def identify(store: Store, seen: Observations | None = None, jobs: int = 1) -> S
         assignment = assign(seen, clusters, corrections, ids, splitter)
     store.replace(SPLITS, splitter.splits)
     store.put(IDS, ids)
-    return Snapshot(store.folder, inputs, setup, seen, assignment, notes, text)
+    failures = list(catalogue.failures.values())
+    return Snapshot(store.folder, catalogue.inputs, setup, seen, assignment, failures, notes, text)
 
 
 def publish(store: Store, snapshot: Snapshot) -> Published:
@@ -179,8 +252,25 @@ def publish(store: Store, snapshot: Snapshot) -> Published:
     store.replace(PUBLISHED, {})
     store.commit()
     published = write_results(snapshot)
-    store.put(PUBLISHED, True, _published_key(snapshot))
+    _discard_downloads(store, snapshot)
+    if not published.faults:
+        store.put(PUBLISHED, True, _published_key(snapshot))
     return published
+
+
+def _discard_downloads(store: Store, snapshot: Snapshot) -> None:
+    """Last of all, so that a `remove` that was killed can be finished."""
+    if removed := [item.files[0] for item in store.rows(REMOVED).values()]:
+        kept = {file.fingerprint for item in snapshot.inputs for file in item.files}
+        gone = {
+            name for f in removed if f.fingerprint not in kept for name in (f.fingerprint, f.former)
+        }
+        for key, link in store.rows(LINKS).items():
+            if link.fingerprint.content in gone:
+                if link.location:
+                    discard(recalled_path(link.location, store.folder))
+                store.delete(LINKS, [key])
+        store.replace(REMOVED, {})
 
 
 def is_published(store: Store, snapshot: Snapshot) -> bool:

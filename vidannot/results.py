@@ -127,6 +127,8 @@ class Photo(PhotoInfo):
     """Relative to the album's folder."""
     preview: str
     faces: list[PhotoFace]
+    missing: bool = False
+    """Whether its file was gone or replaced when its folder was last annotated."""
 
 
 class Company(Value):
@@ -194,6 +196,8 @@ class VideoAnnotations(Annotations):
     """The shots and people of one video."""
 
     kind: Literal["video"] = "video"
+    missing: bool = False
+    """Whether its file was gone or replaced when its folder was last annotated."""
     origin: Origin | None
     video: VideoInfo
     unknown_seconds: float
@@ -212,6 +216,13 @@ class AlbumAnnotations(Annotations):
 
 class Failure(Value):
     """An input that gave no result."""
+
+    source: str
+    cause: str
+
+
+class SkippedFile(Value):
+    """A file or folder that a run came across and passed over."""
 
     source: str
     cause: str
@@ -248,6 +259,8 @@ class Run(Value):
     method: Method
     inputs: list[InputStatus]
     failures: list[Failure]
+    """Also those of earlier runs, until they succeed or are removed. `status` is for this run."""
+    skipped: list[SkippedFile] = []
 
 
 class People(Value):
@@ -292,7 +305,10 @@ class Collection:
     notes: list[str]
     """What the user should know, such as corrections that match no face."""
     locations: dict[str, Path]
-    """Each input's file or folder on this machine, by id. Absent for a link whose file is gone."""
+    """Each input's file or folder on this machine, by id. Absent if it is known to be gone.
+
+    A photo whose name on the disk differs from its `path` is listed too, as `ID/PATH`.
+    """
     run: Run | None = None
     """Only in the result of `annotate` and `run`."""
 

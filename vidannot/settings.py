@@ -32,6 +32,11 @@ class ScanSettings(Overridable):
     faces_per_track: int = Field(default=2, ge=1, le=10)
     """How many of a track's best faces describe it."""
 
+    @property
+    def sampling(self) -> dict[str, float]:
+        """The values that no method sets."""
+        return {"sample_rate": self.sample_rate, "faces_per_track": self.faces_per_track}
+
 
 def _sum(*terms: tuple[float, dict[str, Any]]) -> KernelSpec:
     """Weights add up to 1, so that a distance lies between 0 and √2 or so."""

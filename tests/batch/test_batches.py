@@ -9,19 +9,21 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 
 import cv2
 import psutil
 import pytest
+import trustme
 
 import vidannot
 from examples.make_demo import view
-from tests.clips import COMMAND, cast, cli, clip, results
+from tests.clips import COMMAND, cast, cli, clip, results, wait_until
 from tests.sources.fake_archive import FakeArchive
 from vidannot.batch.pool import Pool
 from vidannot.batch.worker import Job
 from vidannot.config import Config
+from vidannot.errors import UsageError
 from vidannot.scan.analysers.shots import Shots
 from vidannot.store.database import open_store
 
@@ -47,14 +49,6 @@ def undisturbed(clips, models):
     return results(
         vidannot.annotate(clips, clips.parent / "out", config=Config(models=models)).folder
     )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
 
 
 def start(*words):
@@ -94,7 +88,11 @@ def test_a_rerun_redoes_only_what_changed(tmp_path, monkeypatch):
     assert (len(strict.people), strict.run.inputs[0].scanned) == (2, False)
     assert len(vidannot.annotate(video, out).people) == 2
     edited = vidannot.annotate(clip(video, "rocket"), out)
-    assert ([cast(each) for each in edited.videos], edited.run.inputs[0].scanned) == ([[[]]], True)
+    assert ([cast(v) for v in edited.videos if not v.missing], edited.run.inputs[0].scanned) == (
+        [[[]]],
+        True,
+    )
+    vidannot.remove(out, missing=True)
     assert len(list(out.glob("inputs/*/*/*.jpg"))) == 1
 
 
@@ -261,19 +259,28 @@ def test_a_dry_run_lists_and_writes_nothing(archive, tmp_path):
 
 @contextmanager
 def cluster(folder):
+    """A scheduler and two workers that speak TLS, with `ca.pem` and `node.pem` in the folder."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        folder / "node.pem"
+    )
+    tls = ["--tls-ca-file", "ca.pem", "--tls-cert", "node.pem"]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     address, local = (
-        f"tcp://127.0.0.1:{port}",
+        f"tls://127.0.0.1:{port}",
         ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
     )
     commands = [
-        ["scheduler", "--port", str(port)],
+        ["scheduler", "--port", str(port), "--protocol", "tls"],
         *[["worker", address, "--nthreads", "1", "--no-nanny"]] * 2,
     ]
     processes = [
         psutil.Popen(
-            [sys.executable, "-m", "dask", *words, *local], cwd=folder, stderr=subprocess.DEVNULL
+            [sys.executable, "-m", "dask", *words, *local, *tls],
+            cwd=folder,
+            stderr=subprocess.DEVNULL,
         )
         for words in commands
     ]
@@ -285,16 +292,22 @@ def cluster(folder):
             process.wait()
 
 
-def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(archive, album, tmp_path):
+def test_a_tls_cluster_gives_the_local_result_though_a_worker_is_killed(archive, album, tmp_path):
     def config(**more):
         linked = link_config(archive, **more)
         return Config(**linked.model_dump(exclude_unset=True) | {"inputs": [*linked.inputs, album]})
 
+    tls = {"ca": "ca.pem", "cert": "node.pem"}
     local = vidannot.annotate(output=tmp_path / "local", config=config())
     with cluster(tmp_path) as (address, workers):
-        (tmp_path / "c.yaml").write_text(
-            config(scheduler=address).model_dump_json(exclude_unset=True)
-        )
+        for bad in (
+            config(scheduler=address),
+            config(scheduler=address.replace("tls", "tcp"), tls=tls),
+        ):
+            with chdir(tmp_path), pytest.raises(UsageError, match="needs `tls`"):
+                vidannot.annotate(output=tmp_path / "refused", config=bad)
+        far = config(scheduler=address, tls=tls)
+        (tmp_path / "c.yaml").write_text(far.model_dump_json(exclude_unset=True))
         before = len(archive.asked("/storage"))
         process = start("run", tmp_path / "c.yaml", "-o", tmp_path / "far")
         wait_until(lambda: len(archive.asked("/storage")) >= before + 3 or process.poll())

@@ -48,7 +48,6 @@ def test_a_name_is_kept_as_typed(out, name):
     "change",
     [
         {},
-        {"identify": {"threshold": 0.05, "video_threshold": 0.05}},
         {"identify": {"threshold": 2, "video_threshold": 2}},
         {"scan": {"sample_rate": 0.4}},
         {"scan": {"sample_rate": 3}},
@@ -68,6 +67,58 @@ def test_corrections_survive_new_settings(out, change):
     found = vidannot.annotate(DEMO, out, config=configured(**change))
     assert named_cast(found) == [[], ["Eileen"], ["Grace"], ["Eileen", "Grace"], ["Double"], []]
     assert (found.notes, (out / "people.yaml").read_text()) == ([], text)
+
+
+@pytest.mark.parametrize("moved_one", [False, True])
+def test_naming_does_not_freeze_a_wrong_merge(tmp_path, hybrid, moved_one):
+    out, video = tmp_path / "out", clip(tmp_path / "a.mp4", *["collins", "hopper"] * 3)
+    lax = configured(identify={"threshold": 2, "video_threshold": 2})
+    [merged] = vidannot.annotate(video, out, config=lax).videos
+    [person] = vidannot.correct(out, Rename(person="p1", name="Ada")).people
+    seen = next(track.shot for track in merged.tracks if track.thumbnail == person.thumbnail)
+    if moved_one:
+        vidannot.correct(out, Move(faces=[merged.tracks[(seen + 1) % 6].id]))
+        assert cast(vidannot.load(out).videos[0]).count(["p1"]) == 5
+    found = vidannot.annotate(video, out, config=configured())
+    called = [names(found)[person] for [person] in cast(found.videos[0])]
+    assert called == ["Ada" if shot % 2 == seen % 2 else None for shot in range(6)]
+
+
+def test_no_face_of_a_hidden_person_shows_when_they_are_split(out):
+    vidannot.correct(out, Hide(items=HOPPER))
+    strict = configured(identify={"threshold": 0.05, "video_threshold": 0.05})
+    assert list(map(len, cast(vidannot.annotate(DEMO, out, config=strict).videos[0]))) == [
+        0,
+        1,
+        0,
+        1,
+        1,
+        0,
+    ]
+
+
+@pytest.mark.parametrize("content", [None, "", "# Oops\npeople:\n"])
+def test_an_emptied_file_gets_a_warning_and_undo_restores_it(out, content, caplog):
+    vidannot.correct(out, Rename(person="p1", name="Eileen"))
+    path = out / "people.yaml"
+    path.write_text(text := path.read_text() + "# By hand\n")
+    vidannot.load(out)
+    path.unlink() if content is None else path.write_text(content)
+    for _ in range(2):
+        assert "undo` brings your corrections back" in vidannot.annotate(DEMO, out).notes[0]
+    assert "undo" in caplog.text
+    found = vidannot.correct(out, Undo())
+    assert (names(found)["p1"], found.notes, path.read_text()) == ("Eileen", [], text)
+
+
+def test_names_from_references_outlive_their_folder_and_the_method(out, album, tmp_path):
+    (known := tmp_path / "known").mkdir()
+    shutil.copy(album / "hopper.jpg", known / "Grace.jpg")
+    vidannot.annotate(DEMO, out, config=configured(known_people=known))
+    known.rename(tmp_path / "away")
+    for how in ({"method": "classic"}, {}, {"config": configured(method="hybrid")}):
+        assert named_cast(vidannot.annotate(DEMO, out, **how))[2] == ["Grace"]
+    assert set(names(vidannot.remove(out, [known])).values()) == {None}
 
 
 def test_a_name_follows_a_renamed_input_and_reaches_new_ones(tmp_path, hybrid):
@@ -139,8 +190,10 @@ def test_hiding_and_restoring(out):
 
 def test_corrections_that_match_nothing_are_kept_and_reported(out, album):
     vidannot.correct(out, Rename(person="p1", name="Eileen"))
-    [note] = vidannot.remove(out, ["demo.mp4"]).notes
-    assert "Eileen: 3 of 5 faces match nothing" in note
+    left = vidannot.remove(out, ["demo.mp4"])
+    [note] = left.notes
+    assert names(left)["p1"] == "Eileen"
+    assert "Eileen: 1 of 1 faces match nothing" in note
     assert not list(out.glob("inputs/demo*"))
     vidannot.correct(out, Rename(person="p2", name="Grace"))
     assert vidannot.remove(out, [album]).notes == [
@@ -197,7 +250,7 @@ def test_hand_edits_apply_and_their_comments_outlive_later_edits(out):
         ("people:\n- nmae: Ann", "did you mean 'name'"),
         ("people:\n- faces: [somewhere]", "should read like"),
         ("people: [{id: p1}, {id: p1}]", "2 people have the id p1"),
-        ("format_version: 2\nnew: 1", "newer vidannot"),
+        ("format_version: 99\nnew: 1", "newer vidannot"),
     ],
 )
 def test_a_bad_file_stops_everything_and_is_untouched(out, text, cause):

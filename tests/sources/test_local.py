@@ -4,8 +4,7 @@ import pytest
 
 from tests.clips import cli
 from vidannot.config import Config
-from vidannot.settings import ScanSettings
-from vidannot.sources.requests import expand
+from vidannot.sources.requests import list_inputs
 
 
 @pytest.fixture
@@ -22,7 +21,8 @@ def tree(tmp_path, monkeypatch):
 
 
 def listed(*inputs):
-    requests, failures = expand(Config(inputs=list(inputs)), ScanSettings())
+    listing = list_inputs(Config(inputs=list(inputs)))
+    requests, failures = listing.requests, [fault.failure for fault in listing.faults]
     names = [request.name_of(file) for request in requests for file in request.files]
     return names + [f"{failure.source}: {failure.cause}" for failure in failures]
 

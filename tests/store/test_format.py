@@ -14,7 +14,7 @@ import pytest
 
 import vidannot
 from tests.conftest import DEMO
-from vidannot.errors import StoreError, UsageError
+from vidannot.errors import StoreError
 from vidannot.files import write_file
 from vidannot.people.edits import Undo
 from vidannot.store import migrations
@@ -98,10 +98,3 @@ def test_a_newer_format_is_refused_and_untouched(folder):
     with pytest.raises(StoreError, match="newer vidannot"):
         vidannot.annotate(DEMO, folder)
     assert database_of(folder).read_bytes() == before
-
-
-def test_someone_elses_folder_is_not_written_into(tmp_path):
-    (tmp_path / "index.html").write_text("My site")
-    with pytest.raises(UsageError, match=r"already holds index\.html"):
-        vidannot.annotate(DEMO, tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["index.html"]

@@ -1,13 +1,14 @@
 """Which files of a run need work, and what came of it. Nothing here reads a file's content."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vidannot.batch.worker import Job, Outcome
-from vidannot.media.fingerprints import FINGERPRINTER
+from vidannot.media.fingerprints import FINGERPRINTER, Fingerprint
 from vidannot.paths import stored_path
 from vidannot.scan.analysers import keys_of, with_needs
+from vidannot.settings import ScanSettings, Settings
 from vidannot.sources.remote import Remote
 from vidannot.sources.requests import Request
 from vidannot.store.records import Fetched, File
@@ -20,90 +21,131 @@ class Batch:
     """What is known of the files: at first what the folder has kept, then also each outcome."""
 
     folder: Path
-    fingerprints: dict[str, str]
+    settings: Settings
+    fingerprints: dict[str, Fingerprint]
     """By a key of the file's path, size and dates, so that an unchanged file is not read again."""
     links: dict[str, Fetched]
     analyses: set[str]
     """The keys of those that are stored."""
+    wants_former: bool
+    """Whether the folder knows some file only by its fingerprint of format 1."""
     new_analyses: set[str] = field(default_factory=set)
+    causes: dict[Path | str, str] = field(default_factory=dict)
+    """Why there is no result, by file, link or content."""
     _stamps: dict[Path, tuple[str, int]] = field(default_factory=dict)
     """Each file's key in `fingerprints`, and its size."""
-    _causes: dict[Path | str, str] = field(default_factory=dict)
-    """Why there is no result, by file, link or fingerprint."""
+
+    def scan_settings(self, request: Request) -> ScanSettings:
+        if not request.sampling:
+            return self.settings.scan
+        return ScanSettings.model_validate(self.settings.scan.model_dump() | request.sampling)
 
     def to_fingerprint(self, requests: Iterable[Request]) -> list[Job]:
         jobs = {}
         for request in requests:
-            for path in () if request.remote else request.files:
+            for path in (file for file in request.files if isinstance(file, Path)):
                 try:
                     status = path.stat()
                 except OSError as error:
-                    self._causes[path] = f"cannot be read: {error.strerror}"
+                    self.causes[path] = f"cannot be read: {error.strerror}"
                     continue
                 stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns
                 key = FINGERPRINTER.key(stored_path(path, self.folder), stamp)
-                self._stamps[path] = key, max(1, status.st_size)
-                if key not in self.fingerprints:
-                    jobs[path] = Job(path, request.times, self._stamps[path][1])
+                self._stamps[path] = key, (size := max(1, status.st_size))
+                if not (known := self.fingerprints.get(key)) or self.wants_former > bool(
+                    known.former
+                ):
+                    jobs[path] = Job(path, request.times, size, wants_former=self.wants_former)
         return list(jobs.values())
 
     def to_analyse(self, requests: Iterable[Request]) -> list[Job]:
         """A job for each content that lacks a current analysis, with only the analysers due."""
         jobs: dict[object, Job] = {}
         for request in requests:
-            for source, size in self._readable(request):
-                content = self.fingerprint(source)
-                keys = keys_of(content or str(source), request.scan, request.times)
-                if due := {name for name, key in keys.items() if key not in self.analyses}:
-                    job = Job(source, request.times, size, request.scan, with_needs(due), content)
-                    jobs.setdefault(tuple(keys.values()), job)
+            scan, times = self.scan_settings(request), request.times
+            for source in request.files:
+                known = self.fingerprint(source)
+                keys = keys_of(known.as_shown if known else str(source), scan, times)
+                due = with_needs({name for name, key in keys.items() if key not in self.analyses})
+                if due and isinstance(source, Remote):
+                    size = source.size or UNKNOWN_SIZE
+                    job = Job(source, times, size, scan, due, wants_former=self.wants_former)
+                elif due and known and isinstance(source, Path):
+                    job = Job(source, times, self._stamps[source][1], scan, due, known)
+                else:
+                    continue
+                jobs.setdefault(tuple(keys.values()), job)
         return list(jobs.values())
 
     def note(self, outcome: Outcome) -> dict[str, str]:
         """Take in an outcome. Returns the keys of its analyses that are new, by analyser."""
-        job, source = outcome.job, outcome.job.source
-        if outcome.error:
-            self._causes[source.key if isinstance(source, Remote) else source] = outcome.error
-            self._causes[job.fingerprint] = outcome.error
+        job, source, found = outcome.job, outcome.job.source, outcome.fingerprint
+        if found is None:
+            self.causes[source.key if isinstance(source, Remote) else source] = outcome.error
+            if job.fingerprint:
+                self.causes[job.fingerprint.content] = outcome.error
             return {}
         if isinstance(source, Path):
-            self.fingerprints[self._stamps[source][0]] = outcome.fingerprint
+            self.fingerprints[self.stamp(source)] = found
         elif outcome.origin:
+            location = stored_path(outcome.path, self.folder) if outcome.path else None
             self.links[source.key] = Fetched(
-                remote=source,
-                origin=outcome.origin,
-                fingerprint=outcome.fingerprint,
-                location=stored_path(outcome.path, self.folder) if outcome.path else None,
+                remote=source, origin=outcome.origin, fingerprint=found, location=location
             )
-        keys = keys_of(outcome.fingerprint, job.settings, job.span) if outcome.analyses else {}
+        keys = keys_of(found.as_shown, job.settings, job.span) if outcome.analyses else {}
         new = {name: keys[name] for name in outcome.analyses if keys[name] not in self.analyses}
         self.analyses.update(new.values())
         self.new_analyses.update(new.values())
         return new
 
-    def fingerprint(self, source: Path | Remote) -> str:
-        """Empty if it is not known."""
+    def fingerprint(self, source: Path | Remote) -> Fingerprint | None:
         if isinstance(source, Path):
-            return self.fingerprints.get(self._stamps.get(source, ("", 0))[0], "")
-        fetched = self.links.get(source.key)
-        is_current = fetched and (fetched.remote.md5, fetched.remote.stamp) == (
-            source.md5,
-            source.stamp,
-        )
-        return fetched.fingerprint if fetched and is_current else ""
+            return self.fingerprints.get(self.stamp(source))
+        if not (fetched := self.links.get(source.key)):
+            return None
+        is_current = (fetched.remote.md5, fetched.remote.stamp) == (source.md5, source.stamp)
+        return fetched.fingerprint if is_current else None
+
+    def holds(self, place: Path, file: File) -> bool:
+        """Whether the file is at that place, as far as this run has looked."""
+        if place not in self._stamps:
+            return not file.missing and place.exists()
+        found = self.fingerprint(place)
+        return found is not None and file.fingerprint in found.names
+
+    def stamp(self, place: Path) -> str:
+        return self._stamps.get(place, ("", 0))[0]
+
+    def only(self, request: Request, wanted: Callable[[set[str]], bool]) -> list[Request]:
+        """The request with only those files whose fingerprints are wanted; or none."""
+        if request.remote:
+            return [request]
+        files = [
+            f
+            for f in request.files
+            if wanted(found.names if (found := self.fingerprint(f)) else set())
+        ]
+        photos = tuple(file for file in files if isinstance(file, Path) and request.photos)
+        return [replace(request, photos=photos)] if files else []
+
+    def has_read(self, place: Path) -> bool:
+        return place in self._stamps
 
     def result(self, request: Request, source: Path | Remote) -> File | str:
         """The file with its analyses, or why it has none."""
-        content = self.fingerprint(source)
-        keys = keys_of(content, request.scan, request.times)
-        if self.analyses.issuperset(keys.values()):
-            path = request.name_of(source).removeprefix(request.source).removeprefix("/")
-            return File(path=path, fingerprint=content, analyses=keys)
-        name = source.key if isinstance(source, Remote) else source
-        return self._causes.get(name) or self._causes.get(content or name, "not scanned")
-
-    def _readable(self, request: Request) -> Iterator[tuple[Path | Remote, int]]:
-        if request.remote:
-            yield request.remote, request.remote.size or UNKNOWN_SIZE
-        else:
-            yield from ((p, self._stamps[p][1]) for p in request.files if self.fingerprint(p))
+        name, found = source.key if isinstance(source, Remote) else source, self.fingerprint(source)
+        keys = keys_of(found.as_shown if found else "", self.scan_settings(request), request.times)
+        if not found or not self.analyses.issuperset(keys.values()):
+            return self.causes.get(name) or self.causes.get(
+                found.content if found else name, "not scanned"
+            )
+        is_link = isinstance(name, str)
+        return File(
+            path=request.name_of(source).removeprefix(request.source).removeprefix("/"),
+            location=self.links[str(name)].location
+            if is_link
+            else stored_path(Path(name), self.folder),
+            fingerprint=found.content,
+            former=found.former,
+            analyses=keys,
+        )

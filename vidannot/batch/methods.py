@@ -25,19 +25,23 @@ def choose_settings(
         config = config.replace(downloads=downloads)
     stored = {}
     for key in ("models", "known_people"):
-        stored[key] = getattr(before, key) if before and not config.is_complete else None
         if given := getattr(config, key):
             stored[key] = stored_path(given.absolute(), folder)
-        if (text := stored[key]) and ((path := recalled_path(text, folder)).is_dir() or given):
-            config = config.replace(**{key: path})
+        elif old := getattr(before, key, None):
+            is_there = recalled_path(old, folder).is_dir()
+            # A config lets go of what it leaves out, unless that could not be had again.
+            if not config.is_complete or not is_there:
+                stored[key] = old
+    places = {key: recalled_path(text, folder) for key, text in stored.items()}
+    config = config.replace(**{k: p for k, p in places.items() if p.is_dir() or getattr(config, k)})
     settings, fallback = _method(config, before, progress)
-    keeps_names = before and stored["known_people"] and settings.describes_like(before.settings)
     return config, FolderSettings(
         settings=settings,
         fallback=fallback,
-        portraits=before.portraits if before and keeps_names else None,
+        models=stored.get("models"),
+        known_people=stored.get("known_people"),
+        portraits=before.portraits if before and "known_people" in stored else None,
         exports=before.exports if before else [],
-        **stored,
     )
 
 
@@ -72,6 +76,8 @@ def _settings(method: Method, config: Config, before: FolderSettings | None) -> 
     """Without a config file, the folder's own settings go on."""
     inherits = before and before.settings.method == method and not config.is_complete
     base = before.settings if before and inherits else METHODS[method]
+    if before and not config.is_complete:
+        base = base.replace(scan=base.scan.replace(**before.settings.scan.sampling))
     return Settings(
         method=method,
         scan=base.scan.overridden_by(config.scan),

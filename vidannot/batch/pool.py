@@ -62,7 +62,11 @@ class Pool(ExitStack):
     def _start(self) -> Executor:
         if not self._executor:
             address = self._config.scheduler
-            workers = cluster_workers(address) if address else local_workers(self._slots)
+            workers = (
+                cluster_workers(address, self._config.tls)
+                if address
+                else local_workers(self._slots)
+            )
             self._executor = self.enter_context(workers)
         return self._executor
 

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import ssl
 import sys
 import threading
 import time
@@ -13,6 +14,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
+from vidannot.config import Certificates
 from vidannot.errors import UsageError, needs_extra
 from vidannot.limits import WORKER_ENVIRONMENT
 
@@ -40,12 +42,25 @@ def local_workers(count: int) -> Iterator[Executor]:
 
 
 @contextmanager
-def cluster_workers(address: str) -> Iterator[Executor]:
+def cluster_workers(address: str, tls: Certificates | None) -> Iterator[Executor]:
     with needs_extra("dask", "`scheduler`"):
-        from distributed import Client
+        from distributed import Client, Security
+    files = (
+        {"tls_ca_file": tls.ca, "tls_client_cert": tls.cert, "tls_client_key": tls.key}
+        if tls
+        else {}
+    )
+    for path in filter(None, files.values()):
+        if not path.is_file():
+            raise UsageError(f"tls: {path}: no such file")
     try:
-        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        # With certificates, Dask then refuses a plain `tcp://` rather than send faces in the clear.
+        security = Security(bool(tls) or None, **{k: str(p) for k, p in files.items() if p})  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=10, security=security, set_as_default=False)  # type: ignore[no-untyped-call]
         client.wait_for_workers(1, timeout=30)
+    except (TypeError, RuntimeError, ssl.SSLError) as error:
+        advice = "a `tls://` address needs `tls`, with certificates that the scheduler trusts"
+        raise UsageError(f"{address}: {advice} ({' '.join(str(error).split())})") from error
     except OSError as error:
         raise UsageError(f"{address}: no Dask scheduler with workers answers") from error
     with client:

@@ -13,7 +13,7 @@ from vidannot.errors import InstallError, VidannotError
 from vidannot.faces.models import cache_folder
 from vidannot.faces.opencv_build import check_opencv
 from vidannot.limits import MAX_PHOTO_PIXELS
-from vidannot.media.fingerprints import fingerprint
+from vidannot.media.fingerprints import Fingerprint, fingerprint
 from vidannot.results import Origin
 from vidannot.scan.analyser import Analyser, Analysis
 from vidannot.settings import ScanSettings, Span
@@ -34,13 +34,15 @@ class Job:
     """Bytes, as a measure of the work."""
     settings: ScanSettings = field(default_factory=ScanSettings)
     analysers: tuple[type[Analyser], ...] = ()
-    fingerprint: str = ""
+    fingerprint: Fingerprint | None = None
+    wants_former: bool = False
 
 
 @dataclass(frozen=True)
 class Outcome:
     job: Job
-    fingerprint: str = ""
+    fingerprint: Fingerprint | None = None
+    """None if the job failed."""
     analyses: dict[str, Analysis] = field(default_factory=dict)
     origin: Origin | None = None
     path: Path | None = None
@@ -80,7 +82,10 @@ def _run_job(job: Job, task: Task, progress: Progress) -> Outcome:
             folder = downloads.folder or cache_folder() / "downloads"
             download = fetch(path, downloads.replace(folder=folder), lambda *_: progress(0))
             path, origin = download.path, download.origin
-        content = job.fingerprint or fingerprint(path)
+        _claim_libraries()
+        content = job.fingerprint or fingerprint(
+            path, is_photo=not job.span, former=job.wants_former, beat=lambda: progress(0)
+        )
         analyses = _analyse(path, job, task, progress) if job.analysers else {}
         if not task.config.scheduler:
             return Outcome(job, content, analyses, origin, path)
@@ -97,7 +102,6 @@ def _run_job(job: Job, task: Task, progress: Progress) -> Outcome:
 
 
 def _analyse(path: Path, job: Job, task: Task, progress: Progress) -> dict[str, Analysis]:
-    _claim_libraries()
     from vidannot.scan.decoding import scan_photo, scan_video
 
     analysers = [analyser(job.settings, task.config.models) for analyser in job.analysers]

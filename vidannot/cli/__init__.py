@@ -28,6 +28,7 @@ for command in (
     folder.find,
     folder.export,
     folder.remove,
+    folder.repair,
     setup.models,
     evaluate.evaluate,
     folder.schema,

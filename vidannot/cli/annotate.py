@@ -68,14 +68,15 @@ def run(
 
 
 def _print_plan(config: "Config") -> None:
-    from vidannot.sources.requests import expand
+    from vidannot.sources.requests import list_inputs
 
-    listed, failures = expand(config, config.scan)
-    requests = list(
-        {(r.remote.key if r.remote else r.location, r.span): r for r in listed}.values()
-    )
+    listing = list_inputs(config)
+    once = {(r.remote.key if r.remote else r.location, r.span): r for r in listing.requests}
+    requests, failures = list(once.values()), [fault.failure for fault in listing.faults]
     sizes = [
-        r.remote.size if r.remote else sum(f.stat().st_size for f in r.files if f.exists())
+        r.remote.size
+        if r.remote
+        else sum(f.stat().st_size for f in r.files if isinstance(f, Path) and f.exists())
         for r in requests
     ]
     kinds = [
@@ -119,6 +120,7 @@ def _print_summary(collection: "Collection") -> None:
         "scanned": scanned,
         "unchanged": len(record.inputs) - scanned,
         "failed": len(record.failures),
+        "passed over, as run.json lists": len(record.skipped),
     }
     done = ", ".join(f"{number:,} {what}" for what, number in work.items() if number)
     print(f"{', '.join(parts)}. Took {record.seconds:.1f} s with {record.method} ({done}).")

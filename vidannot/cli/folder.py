@@ -70,31 +70,45 @@ def export(
     person: Annotated[
         str | None, typer.Option(metavar="NAME", help="With otio or edl: only this person's shots.")
     ] = None,
+    off: Annotated[
+        bool, typer.Option("--off", help="Stop writing it, and take back what was written.")
+    ] = False,
 ) -> None:
     """Write files for spreadsheets, players, ELAN, editors and photo managers."""
     from vidannot.config import Config
     from vidannot.yaml_file import validate
 
     checked = validate({"exports": formats}, Config, "--format").exports
-    paths = vidannot.export(folder, checked, person=person)
+    paths = vidannot.export(folder, checked, person=person, off=off)
     for path in paths:
         print(plain(path))
-    if not paths:
+    if not paths and not off:
         warn("There is nothing to export in that format.")
 
 
 def remove(
     folder: Folder,
     inputs: Annotated[
-        list[str], typer.Argument(metavar="INPUT...", help="Paths, links, titles or ids.")
-    ],
+        list[str] | None,
+        typer.Argument(metavar="[INPUT...]", help="Paths, links, titles or ids. Failures too."),
+    ] = None,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="Take out the files that are marked as missing.")
+    ] = False,
 ) -> None:
-    """Take inputs out of an output folder. Their own files stay."""
-
-    left = vidannot.remove(folder, inputs)
+    """Take inputs out of an output folder, with their downloads. Your own files stay."""
+    left = vidannot.remove(folder, inputs or (), missing=missing)
     for note in left.notes:
         warn(note)
     print(f"{count(len(left.videos), 'video')} and {count(len(left.albums), 'album')} are left.")
+
+
+def repair(folder: Folder) -> None:
+    """Save what can be read of a damaged output folder."""
+    lost = vidannot.repair(folder)
+    print("Repaired. Annotate these again:" if lost else "Repaired. Nothing was lost.")
+    for source in lost:
+        print(plain(f"  {source}"))
 
 
 def schema(

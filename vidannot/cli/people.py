@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import vidannot
-from vidannot.cli.terminal import AsJson, Folder, clock, count, print_json, print_table, warn
+from vidannot.cli.terminal import AsJson, Folder, clock, count, plain, print_json, print_table, warn
 
 if TYPE_CHECKING:
     from vidannot.results import Collection
@@ -121,6 +121,24 @@ def separate(context: typer.Context, first: Person, second: Person) -> None:
 def undo(context: typer.Context) -> None:
     """Take back the latest edit."""
     _correct(context, action="undo")
+
+
+@app.command()
+def forget(
+    context: typer.Context,
+    person: Person,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase a person's name and faces from the folder. This cannot be undone."""
+    if not yes:
+        question = f"Erase {plain(person)} for good, and with them the history of edits?"
+        typer.confirm(question, abort=True, err=True)
+    left = vidannot.forget(context.obj, person)
+    print("Erased. What remains:" if left.sources or left.mentions else "Erased.")
+    for path in left.sources:
+        print(plain(f"  {path} still shows them; source files are never changed"))
+    for path in left.mentions:
+        print(plain(f"  {path} still holds their name, in text that vidannot did not choose"))
 
 
 def _correct(context: typer.Context, **edit: object) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidannot.faces.detection import Detection
+from vidannot.faces.framing import portrait_square
 from vidannot.media.pixels import Pixels, shrink
 
 ALIGNED_SIDE, PORTRAIT_SIDE = 112, 128
@@ -32,11 +33,9 @@ def aligned(pixels: Pixels, face: Detection) -> Pixels:
 
 
 def portrait(pixels: Pixels, face: Detection) -> Pixels:
-    """The head as users see it in a thumbnail, shifted so as to stay inside the picture."""
-    picture = np.array(pixels.shape[1::-1], np.float32)
-    extent = min(1.6 * face.size, picture.min())
-    left, top = (face.centre - extent / 2).clip(0, picture - extent).astype(int).tolist()
-    head = pixels[top : top + int(extent) or 1, left : left + int(extent) or 1]
+    """The head as users see it in a thumbnail."""
+    left, top, side = portrait_square(face.centre, face.size, pixels.shape[1::-1])
+    head = pixels[top : top + side or 1, left : left + side or 1]
     return shrink(head, (PORTRAIT_SIDE, PORTRAIT_SIDE)).copy()
 
 

@@ -56,7 +56,9 @@ def cluster_people(
         ]
         clusterer = across_files(own.identify, jobs)
         people = clusterer.cluster(groups)
-        found += _named(seen, people, references if own is settings else [], clusterer)
+        found += _named(
+            seen, people, [r for r in references if r.face and own is settings], clusterer
+        )
     position = {key: index for index, key in enumerate(seen.scans)}
 
     def appearance(track: TrackId) -> tuple[int, float, int]:
@@ -65,8 +67,11 @@ def cluster_people(
     found = [(name, sorted(tracks, key=appearance)) for name, tracks in found]
     found.sort(key=lambda person: appearance(person[1][0]))
     given, anchors = assign_ids(seen, [tracks for _, tracks in found], earlier.anchors, ids)
+    # A name whose photos are of no use to the present method stays with the person who had it.
+    unusable = {r.name for r in references} - {r.name for r in references if r.face}
+    carried = {cluster.id: cluster.name for cluster in earlier.clusters if cluster.name in unusable}
     clusters = [
-        Cluster(id=person, name=name, tracks=tracks)
+        Cluster(id=person, name=name or carried.get(person), tracks=tracks)
         for person, (name, tracks) in zip(given, found, strict=True)
     ]
     return Clustering(clusters, in_videos, anchors)
@@ -113,7 +118,8 @@ def _singles(seen: Observations, scan: str) -> list[Group]:
 
 def _video_keys(seen: Observations, scans: list[str], settings: IdentifySettings) -> dict[str, str]:
     basis = CLUSTERER.key(settings.video_kernel, settings.video_threshold, settings.min_quality)
-    return {scan: CLUSTERER.key(scan, basis) for scan in scans if seen.scans[scan].structure.video}
+    videos = (scan for scan in scans if seen.scans[scan].structure.video)
+    return {scan: CLUSTERER.key(scan, seen.scans[scan].erasures, basis) for scan in videos}
 
 
 def _cluster_videos(
@@ -136,7 +142,7 @@ def _named(
     seen: Observations, people: list[Group], references: list[Reference], clusterer: Clusterer
 ) -> list[tuple[str | None, list[TrackId]]]:
     """Name each person after the nearest reference within the threshold. One name is one person."""
-    faces = [Group((), seen.faces(r.face), frozenset()) for r in references]
+    faces = [Group((), seen.faces(r.face), frozenset()) for r in references if r.face]
     by_name: dict[str, list[Group]] = {}
     unnamed = dict(enumerate(people))
     for _, reference, index in clusterer.matches(faces, people):

@@ -1,11 +1,11 @@
 """Reference photos of known people: one photo, or one subfolder, for each name."""
 
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from vidannot.errors import InputError
 from vidannot.scan.analysers.faces import TrackRecord
 from vidannot.scan.observations import Observations, TrackId
+from vidannot.settings import Settings
 from vidannot.store.records import Input
 
 MIN_QUALITY = 0.25
@@ -15,21 +15,25 @@ BYSTANDER_AREA = 1 / 6
 
 class Reference(NamedTuple):
     name: str
-    face: TrackId
+    face: TrackId | None
+    """None if the photo names nobody, or cannot be compared with the folder's faces."""
 
 
-def references_in(album: Input | None, seen: Observations) -> tuple[list[Reference], list[str]]:
+def references_in(
+    album: Input | None, seen: Observations, settings: Settings
+) -> tuple[list[Reference], list[str]]:
     """The face that each photo names, and a note on each photo that names nobody."""
     if album is None:
         return [], []
     references, notes = [], list(album.notes)
     for file in album.files:
-        path = PurePosixPath(file.path)
+        face = None
         try:
             face = TrackId(file.scan, subject(seen.scans[file.scan].tracks))
-            references.append(Reference(path.parts[0] if path.parts[1:] else path.stem, face))
         except InputError as error:
             notes.append(f"{album.name_of(file)} names nobody: {error}.")
+        is_comparable = album.settings.describes_like(settings)
+        references.append(Reference(file.portrays, face if is_comparable else None))
     return references, notes
 
 

@@ -11,13 +11,15 @@ from vidannot.identify.ids import Ids
 from vidannot.identify.people import Cluster
 from vidannot.identify.splitting import Splitter
 from vidannot.keys import digest
+from vidannot.media.fingerprints import is_of_format_1
 from vidannot.paths import CORRECTIONS_FILE, folded
 from vidannot.people.corrections import Corrections, Entry
 from vidannot.scan.locations import MAX_OFFSET, FaceLocation, Locator
 from vidannot.scan.observations import Observations, TrackId
 
 SAME_PICTURE_OFFSET = 0.05
-"""A file that was changed, as by a new tag, is trusted only if the face is just where it was."""
+"""A new tag changed a fingerprint of format 1. Such a file is known by its name, but only if the
+face is just where it was."""
 
 
 @dataclass(eq=False)
@@ -33,7 +35,9 @@ class Identity:
 
     @property
     def written_faces(self) -> list[str]:
-        return self.entry.faces if self.entry else []
+        """Those that bind. No face of a hidden person may come to show."""
+        entry = self.entry or Entry()
+        return entry.faces + entry.alike if entry.hidden else entry.faces
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,10 @@ class Assignment:
     """Hidden people and entries that match no face are included."""
     false_faces: list[TrackId]
     located: dict[str, list[TrackId]]
-    """The tracks that each written place stands for."""
+    """The tracks that each written location stands for."""
+    cluster_of: dict[TrackId, str]
+    shared: set[str]
+    """The clusters that are split between several people."""
     notes: list[str]
 
 
@@ -58,55 +65,83 @@ def assign(
     claims = [(text, person) for person in listed for text in person.written_faces]
     claims += [(text, not_a_face) for text in corrections.not_faces]
     claimed, located = _pin(seen, claims, corrections.files)
+    hints = [(text, p) for p in listed if p.entry and not p.hidden for text in p.entry.alike]
+    earlier, hinted = _pin(seen, hints, corrections.files)
+    for track, person in claimed.items():
+        person.tracks.append(track)
     owners = {track: person for track, person in claimed.items() if person is not not_a_face}
     _complete_entries(listed, clusters, owners, ids)
-    by_id = {person.id: person for person in listed}
-    unlisted = []
+    by_id, pinned = {person.id: person for person in listed}, set(owners.values())
+    unlisted, shared = [], set()
     for cluster in clusters:
         rivals = list(dict.fromkeys(owners[track] for track in cluster.tracks if track in owners))
         free = [track for track in cluster.tracks if track not in claimed]
         namesake = by_id.get(cluster.id)
-        if namesake and not namesake.written_faces:  # An entry typed by hand, with only an id.
+        # An entry goes by its id if it was typed without faces, or if its faces are gone.
+        if namesake and namesake not in pinned and not (rivals and namesake.written_faces):
             namesake.tracks += free
+            namesake.name = (
+                cluster.name if namesake.entry and namesake.entry.name is None else namesake.name
+            )
         elif len(rivals) == 1:
             rivals[0].tracks += free
-        elif rivals and free:
-            pinned = [[track for track in person.tracks if track in owners] for person in rivals]
-            for person, share in zip(rivals, splitter.share(free, pinned), strict=True):
-                person.tracks += share
+        elif rivals:
+            shared.add(cluster.id)
+            _share(free, rivals, owners, earlier, splitter)
         elif free:
             own_id = ids.fresh_for(cluster.id) if namesake else cluster.id
-            unlisted.append(Identity(own_id, cluster.name, tracks=free))
+            name = None if namesake and namesake.name == cluster.name else cluster.name
+            unlisted.append(Identity(own_id, name, tracks=free))
     notes = [note for person in listed if (note := _lost(person, located))]
     if lost := sum(not located[text] for text in corrections.not_faces):
         notes.append(
             f"{CORRECTIONS_FILE}: {lost} of the `not_faces` match no face now. They are kept."
         )
-    return Assignment(listed + unlisted, not_a_face.tracks, located, notes)
+    cluster_of = {track: cluster.id for cluster in clusters for track in cluster.tracks}
+    people = listed + unlisted
+    return Assignment(people, not_a_face.tracks, hinted | located, cluster_of, shared, notes)
+
+
+def _share(
+    free: list[TrackId],
+    rivals: list[Identity],
+    owners: dict[TrackId, Identity],
+    earlier: dict[TrackId, Identity],
+    splitter: Splitter,
+) -> None:
+    """A face stays with the rival whose it was. The kernel decides the rest."""
+    for track in free:
+        if earlier.get(track) in rivals:
+            earlier[track].tracks.append(track)
+    if new := [track for track in free if earlier.get(track) not in rivals]:
+        known = [[t for t in p.tracks if p in (owners.get(t), earlier.get(t))] for p in rivals]
+        for person, share in zip(rivals, splitter.share(new, known), strict=True):
+            person.tracks += share
 
 
 def _pin(
     seen: Observations, claims: list[tuple[str, Identity]], files: dict[str, str]
 ) -> tuple[dict[TrackId, Identity], dict[str, list[TrackId]]]:
     """Give each claimed track to the nearest claim."""
-    by_name = {folded(n): s.fingerprint for s in seen.scans.values() for n in s.names if claims}
-    locator, present, offers = Locator(seen), {s.fingerprint for s in seen.scans.values()}, []
+    if not claims:
+        return {}, {}
+    by_name = {
+        folded(name): scan.fingerprint for scan in seen.scans.values() for name in scan.names
+    }
+    locator, offers = Locator(seen), []
     for number, (text, _) in enumerate(claims):
         place = FaceLocation.parse(text)
-        content, limit = files.get(place.file), MAX_OFFSET
-        if content not in present:
+        content, limit = files.get(place.file, ""), MAX_OFFSET
+        if content not in locator.scans_of and (not content or is_of_format_1(content)):
             limit = SAME_PICTURE_OFFSET if content else limit
-            content = by_name.get(folded(place.file.replace("\\", "/")))
-        found = locator.find(place._replace(file=content or ""))
+            content = by_name.get(folded(place.file.replace("\\", "/")), "")
+        found = locator.find(place._replace(file=content))
         offers += [(offset, number, track) for offset, track in found if offset <= limit]
     owners: dict[TrackId, Identity] = {}
     located: dict[str, list[TrackId]] = {text: [] for text, _ in claims}
     for _, number, track in sorted(offers):
         text, person = claims[number]
-        if track not in owners:
-            owners[track] = person
-            person.tracks.append(track)
-        if owners[track] is person:
+        if owners.setdefault(track, person) is person:
             located[text].append(track)
     return owners, located
 
@@ -136,10 +171,12 @@ def _complete_entries(
 
 
 def _lost(person: Identity, located: dict[str, list[TrackId]]) -> str | None:
-    who, faces = f"{CORRECTIONS_FILE}: {person.name or person.id}", person.written_faces
+    name = None if person.hidden else person.name  # Notes are published.
+    who, faces = f"{CORRECTIONS_FILE}: {name or person.id}", person.written_faces
     if not person.tracks:
         return f"{who} matches no face now. The entry is kept."
     if lost := [text for text in faces if not located[text]]:
+        example = "" if person.hidden else f", such as {lost[0]}"
         count = f"{len(lost)} of {len(faces)} faces"
-        return f"{who}: {count} match nothing now, such as {lost[0]}. They are kept."
+        return f"{who}: {count} match nothing now{example}. They are kept."
     return None

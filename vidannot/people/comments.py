@@ -9,6 +9,8 @@ from typing import Any
 
 import yaml
 
+from vidannot.paths import folded
+
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 """What YAML counts lines by."""
 
@@ -16,8 +18,11 @@ Address = tuple[int | str, ...]
 """The keys that lead to a line. A person is given by number, and any other item by its text."""
 
 
-def carry_comments(old: str, new: str) -> str:
-    """Put each comment of `old` into `new`: beside or above its line, or else above its person."""
+def carry_comments(old: str, new: str, forgotten: list[str] | None = None) -> str:
+    """Put each comment of `old` into `new`: beside or above its line, or else above its person.
+
+    With `forgotten`, those that hold one of these names, or whose person is gone, are dropped.
+    """
     if "#" not in old:
         return new
     lines = _LINE_BREAK.split(new)
@@ -26,18 +31,25 @@ def carry_comments(old: str, new: str) -> str:
     heirs = _heirs(before, after)
     targets: dict[int, int] = {}
     ends: dict[int, int] = {}
+    dropped = set()
     for address, node in before:
         first, last = node.start_mark.line, node.end_mark.line
         ends |= dict.fromkeys(range(first, last), len(old)) | {last: node.end_mark.column}
         if address[0] == "people" and address[1:]:
             address = ("people", heirs.get(address[1], -1), *address[2:])
+        if forgotten is not None and address[1:2] == (-1,):
+            dropped.add(first)
         nearest = next((address[:n] for n in range(4, 0, -1) if address[:n] in line_of), ())
         targets.setdefault(first, line_of.get(nearest, len(lines) - 1))
     above: dict[int, list[str]] = {}
     waiting: list[str] = []
     for number, line in enumerate(_LINE_BREAK.split(old)):
         _, mark, comment = line[ends.get(number, 0) :].partition("#")
-        if number in targets:
+        if any(folded(name) in folded(comment) for name in forgotten or []):
+            mark = ""
+        if number in dropped:
+            waiting = []
+        elif number in targets:
             # What stands above the first line is about the whole file.
             target = targets[number] if above else 0
             above.setdefault(target, []).extend(waiting)

@@ -14,7 +14,8 @@ from vidannot.scan.locations import FaceLocation
 from vidannot.values import Value
 from vidannot.yaml_file import parse_yaml, validate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""2 added `alike`, and fingerprints of the picture alone. A file of format 1 means the same."""
 HEADER = """\
 # Your names and corrections. Edit them here, or with `vidannot people` or `vidannot review`.
 # A face is given by its file, time and box (x, y, width and height, as fractions of the picture).
@@ -40,6 +41,10 @@ class Entry(Value):
     hidden: bool = False
     not_same_as: list[PersonId] = []
     faces: list[WrittenLocation] = []
+    """Those that the user vouched for."""
+    alike: list[WrittenLocation] = []
+    """Others that were this person's. They settle only a cluster that has several people's `faces`,
+    unless the person is hidden."""
 
 
 class Corrections(Value):
@@ -72,8 +77,29 @@ def parse_corrections(text: str, folder: Path) -> Corrections:
     return validate(data, Corrections, path)
 
 
-def render_corrections(corrections: Corrections, old_text: str) -> str:
+def render_without(
+    corrections: Corrections, old_text: str, person: str, entry: Entry | None, names: list[str]
+) -> str:
+    """With no trace of one person: their entry, its comments, and other comments that name them."""
+    people = [
+        other.replace(not_same_as=[id for id in other.not_same_as if id != person])
+        for other in corrections.people
+        if other != entry
+    ]
+    places = [
+        *corrections.not_faces,
+        *(text for each in people for text in each.faces + each.alike),
+    ]
+    labels = {FaceLocation.parse(text).file for text in places}
+    files = {label: content for label, content in corrections.files.items() if label in labels}
+    rest = corrections.replace(people=people, files=files)
+    return old_text and render_corrections(rest, old_text, names)
+
+
+def render_corrections(
+    corrections: Corrections, old_text: str, forgotten: list[str] | None = None
+) -> str:
     data: dict[str, Any] = {"format_version": FORMAT_VERSION}
-    data |= corrections.model_dump(exclude_defaults=True)
+    data |= corrections.model_dump(exclude_defaults=True, exclude={"format_version"})
     text = yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=-1)
-    return carry_comments(old_text, text) if old_text else HEADER + text
+    return carry_comments(old_text, text, forgotten) if old_text else HEADER + text

@@ -1,5 +1,6 @@
-"""Turning an edit into new corrections. An edit pins the people it touches as they are seen."""
+"""Turning an edit into new corrections. Only faces that the user vouched for are pinned."""
 
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from vidannot.errors import UsageError
@@ -40,6 +41,10 @@ class Editor:
         self._labels = {content: label for label, content in self._files.items()}
 
     def apply(self, edit: Rename | Merge | Move | Hide | Separate) -> Corrections:
+        for person in self._assignment.people:  # So that the edit moves nobody else's faces.
+            cluster_of, shared = self._assignment.cluster_of, self._assignment.shared
+            if disputed := [t for t in person.tracks if cluster_of.get(t) in shared]:
+                self._remember(person, disputed)
         match edit:
             case Rename():
                 self._rename(self._person(edit.person), edit.name.strip())
@@ -73,10 +78,16 @@ class Editor:
         name, *other_names = names or [entries[0].name]
         kept, gone = people[0].id, {person.id for person in people[1:]}
         others = {other for entry in entries for other in entry.not_same_as} - gone - {kept}
-        faces = [face for entry in entries for face in entry.faces]
         self._update(
-            kept, name=name, also_called=other_names, not_same_as=sorted(others), faces=faces
+            kept,
+            name=name,
+            also_called=other_names,
+            not_same_as=sorted(others),
+            faces=[face for entry in entries for face in entry.faces],
+            alike=[face for entry in entries for face in entry.alike],
         )
+        if entries[0].hidden:
+            self._remember(people[0], [track for each in people for track in each.tracks])
         for person, entry in list(self._entries.items()):
             if person in gone:
                 del self._entries[person]
@@ -86,7 +97,9 @@ class Editor:
     def _move(self, tracks: list[TrackId], to: str | None) -> None:
         target = Identity(self._ids.fresh(), None) if to is None else self._person(to)
         self._pin(target)
-        self._release(tracks)
+        for owner in self._release(tracks):
+            self._pin(owner)
+            self._remember(owner, owner.tracks)
         faces = self._entries[target.id].faces + [self._write(track) for track in tracks]
         self._update(target.id, faces=faces)
         for person, entry in list(self._entries.items()):
@@ -96,11 +109,14 @@ class Editor:
     def _hide(self, item: str, hidden: bool) -> None:
         track = self._face_by_id(item)
         if track is None:
-            self._pin(self._person(item), hidden=hidden)
+            self._pin(person := self._person(item), hidden=hidden)
+            self._remember(person, person.tracks if hidden else [])
         elif not hidden:
-            self._not_faces = self._without(self._not_faces, [track])
+            self._not_faces = self._without(self._not_faces, {track})
         elif track not in self._assignment.false_faces:
-            self._release([track])
+            for owner in self._release([track]):
+                if owner.entry:
+                    self._pin(owner)
             self._not_faces.append(self._write(track))
 
     def _separate(self, first: Identity, second: Identity) -> None:
@@ -109,31 +125,55 @@ class Editor:
         self._pin(second)
         self._update(first.id, not_same_as=sorted({*self._pin(first).not_same_as, second.id}))
 
-    def _release(self, tracks: list[TrackId]) -> None:
-        """Take tracks from their owners, who are pinned, or their other faces would follow."""
+    def _release(self, tracks: list[TrackId]) -> list[Identity]:
+        """Take tracks from their owners. Returns those, with the tracks that they have left."""
+        taken, owners = set(tracks), []
         for person in self._assignment.people:
-            if not set(tracks).isdisjoint(person.tracks):
-                self._update(person.id, faces=self._without(self._pin(person).faces, tracks))
-        self._not_faces = self._without(self._not_faces, tracks)
+            if not taken.isdisjoint(person.tracks):
+                owners.append(replace(person, tracks=[t for t in person.tracks if t not in taken]))
+                if entry := self._entries.get(person.id):
+                    faces, alike = (self._without(own, taken) for own in (entry.faces, entry.alike))
+                    self._update(person.id, faces=faces, alike=alike)
+        self._not_faces = self._without(self._not_faces, taken)
+        return owners
 
     def _pin(self, person: Identity, **changes: Any) -> Entry:
-        """List every face that the person has now."""
-        entry = self._entries.setdefault(person.id, Entry())
-        listed = {track for tracks in self._assignment.located.values() for track in tracks}
-        faces = entry.faces + [self._write(t) for t in person.tracks if t not in listed]
-        return self._update(person.id, id=person.id, faces=faces, **changes)
+        """List the face that the user saw the person by: the best of each of their clusters."""
+        entry, cluster_of = (
+            self._entries.setdefault(person.id, Entry()),
+            self._assignment.cluster_of,
+        )
+        held = {cluster_of.get(track) for track in self._tracks_at(entry.faces)}
+        ranked = reversed(self._seen.best_first(person.tracks))
+        best = {cluster_of[t]: t for t in ranked if t in cluster_of and cluster_of[t] not in held}
+        faces = entry.faces + [self._write(track) for track in best.values()]
+        alike = self._without(entry.alike, set(best.values()))
+        return self._update(person.id, id=person.id, faces=faces, alike=alike, **changes)
+
+    def _remember(self, person: Identity, tracks: list[TrackId]) -> None:
+        entry = self._entries[person.id]
+        listed = self._tracks_at(entry.faces + entry.alike)
+        self._update(
+            person.id, alike=entry.alike + [self._write(t) for t in tracks if t not in listed]
+        )
+
+    def _tracks_at(self, faces: list[str]) -> set[TrackId]:
+        return {track for text in faces for track in self._assignment.located[text]}
 
     def _update(self, person: str, /, **changes: Any) -> Entry:
         self._entries[person] = self._entries[person].replace(**changes)
         return self._entries[person]
 
-    def _without(self, faces: list[str], tracks: list[TrackId]) -> list[str]:
-        return [text for text in faces if set(self._assignment.located[text]).isdisjoint(tracks)]
+    def _without(self, faces: list[str], tracks: set[TrackId]) -> list[str]:
+        return [text for text in faces if tracks.isdisjoint(self._assignment.located[text])]
 
     def _write(self, track: TrackId) -> str:
         place = self._locator.location_of(track)
-        if place.file not in self._labels:
-            label = self._seen.scans[track.scan].names[0]
+        scan = self._seen.scans[track.scan]
+        if scan.former in self._labels:
+            place = place._replace(file=scan.former)
+        elif place.file not in self._labels:
+            label = scan.names[0]
             label += f" ({place.file[:6]})" if label in self._files else ""
             self._labels[place.file], self._files[label] = label, place.file
         text = str(place._replace(file=self._labels[place.file]))
@@ -144,10 +184,11 @@ class Editor:
         return find_person(self._assignment.people, typed)
 
     def _face_by_id(self, typed: str) -> TrackId | None:
-        scans = (scan for scan in self._seen.scans if scan.startswith(typed.partition("-")[0]))
-        return next(
-            (t for scan in scans for t in self._seen.tracks_of(scan) if t.id == typed), None
-        )
+        prefix, _, number = typed.partition("-")
+        for key, scan in self._seen.scans.items() if number.isdecimal() else ():
+            if key[:10] == prefix and not all(t.erased for t in scan.tracks[int(number) :][:1]):
+                return TrackId(key, int(number))
+        return None
 
     def _face(self, typed: str) -> TrackId:
         """By id, or by the name of a photo that shows one face."""

@@ -1,8 +1,11 @@
 """Putting scans and people together as results."""
 
+from collections import Counter
+from pathlib import Path
 from typing import Any, cast
+from urllib.parse import quote
 
-from vidannot.paths import recalled_path
+from vidannot.paths import STORE_FOLDER, folded
 from vidannot.publish.screen_time import Span, Tally, seconds, union
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import (
@@ -29,40 +32,38 @@ def thumbnail_path(item: Input, track: TrackId) -> str:
     return f"inputs/{item.id}/faces/{track.id}.jpg"
 
 
+def hidden_path(track: TrackId) -> str:
+    """For `review`, which can restore it. It lies outside what users publish."""
+    return f"{STORE_FOLDER}/hidden/{track.id}.jpg"
+
+
 def build_collection(snapshot: Snapshot) -> Collection:
-    builder, assignment, setup = _Builder(snapshot), snapshot.assignment, snapshot.setup
+    builder, assignment = _Builder(snapshot), snapshot.assignment
     annotations = [builder.album(i) if i.is_album else builder.video(i) for i in snapshot.inputs]
-    overall = Tally()
-    for person in (person for each in annotations for person in each.people):
-        overall.add_person(person)
-    seen = [person for person in assignment.people if person.tracks]
-    thumbnails = {p.id: builder.thumbnail(snapshot.seen.best_first(p.tracks)[0]) for p in seen}
+    best = {p: snapshot.seen.best_first(p.tracks)[0] for p in assignment.people if p.tracks}
     hidden = [
-        HiddenItem(id=p.id, name=p.name, thumbnail=thumbnails[p.id]) for p in seen if p.hidden
+        HiddenItem(id=p.id, name=p.name, thumbnail=hidden_path(best[p])) for p in best if p.hidden
     ]
     hidden += [
-        HiddenItem(id=t.id, name=None, thumbnail=builder.thumbnail(t))
-        for t in assignment.false_faces
+        HiddenItem(id=t.id, name=None, thumbnail=hidden_path(t)) for t in assignment.false_faces
     ]
-    locations = {
-        i.id: recalled_path(i.location, snapshot.folder) for i in snapshot.inputs if i.location
-    }
-    links = {item.id for item in snapshot.inputs if item.remote}
+    secrets = [folded(person.name) for person in assignment.people if person.hidden and person.name]
+    notes = [note for note in snapshot.notes if not any(name in folded(note) for name in secrets)]
+    missing = sum(file.missing for item in snapshot.inputs for file in item.files)
+    if missing:
+        files = "1 file is" if missing == 1 else f"{missing:,} files are"
+        notes.append(f"{files} missing. The results stay until `vidannot remove OUT --missing`.")
     return Collection(
         folder=snapshot.folder,
-        people=overall.people(builder.names, thumbnails),
+        people=builder.overall.people(
+            builder.names, {p.id: builder.thumbnail(best[p]) for p in best}
+        ),
         videos=[each for each in annotations if isinstance(each, VideoAnnotations)],
         albums=[each for each in annotations if isinstance(each, AlbumAnnotations)],
-        failures=setup.failures,
+        failures=snapshot.failures,
         hidden=hidden,
-        notes=[
-            *filter(None, [setup.fallback]),
-            *snapshot.reference_notes,
-            *assignment.notes,
-        ],
-        locations={
-            key: path for key, path in locations.items() if key not in links or path.exists()
-        },
+        notes=[*filter(None, [snapshot.setup.fallback]), *notes, *assignment.notes],
+        locations=builder.locations,
     )
 
 
@@ -73,8 +74,9 @@ class _Builder:
         self._snapshot, self._seen = snapshot, snapshot.seen
         self._owners = {file.scan: item for item in snapshot.inputs[::-1] for file in item.files}
         self._person_of = {t: person.id for person in assignment.people for t in person.tracks}
-        self._hidden = {t for person in assignment.people if person.hidden for t in person.tracks}
-        self._hidden.update(assignment.false_faces)
+        self.overall = Tally()
+        self.locations: dict[str, Path] = {}
+        self._counted: set[str] = set()
 
     def thumbnail(self, track: TrackId) -> str:
         return thumbnail_path(self._owners[track.scan], track)
@@ -101,11 +103,16 @@ class _Builder:
                 present[track.shot].setdefault(track.person, []).append((track.start, track.end))
         tally, shots = Tally(), []
         for number, (span, people, time) in enumerate(zip(spans, present, times, strict=True)):
-            tally.add_picture(people, item.id)
+            for each in (tally, self.overall):
+                each.add_picture(people, item.id)
             path = keyframe_path(item, file, number)
             shots.append(Shot(keyframe=path, keyframe_time=time, people=list(people), **vars(span)))
+        place = file.place(self._snapshot.folder)
+        if place and not file.missing and (not item.remote or place.exists()):
+            self.locations[item.id] = place
         assert scan.structure.video
         return VideoAnnotations(
+            missing=file.missing,
             origin=item.origin,
             video=scan.structure.video,
             unknown_seconds=seconds(union((t.start, t.end) for t in tracks if not t.person)),
@@ -115,24 +122,33 @@ class _Builder:
         )
 
     def album(self, item: Input) -> AlbumAnnotations:
-        tally, photos = Tally(), []
+        tally, photos, counted = Tally(), [], set[str]()
+        namesakes = Counter(file.path for file in item.files)
+        self.locations[item.id] = item.place(self._snapshot.folder) or Path()
         for file in item.files:
+            is_replaced = file.missing and namesakes[file.path] > 1
+            path = f"{file.path} ({file.fingerprint[:6]})" if is_replaced else file.path
             faces = [
                 PhotoFace(box=self._seen.track(key).boxes[0].box, **self._face(item, key))
                 for key in self._shown(file)
             ]
-            tally.add_picture(
-                {face.person: [] for face in faces if face.person}, item.id, file.path
-            )
+            for each, done in (tally, counted), (self.overall, self._counted):
+                if file.fingerprint not in done:  # Copies of a photo count once.
+                    each.add_picture({f.person: [] for f in faces if f.person}, item.id, path)
+                    done.add(file.fingerprint)
+            if not (file.missing or str(file.location).endswith(quote(path))):
+                self.locations[f"{item.id}/{path}"] = file.place(self._snapshot.folder) or Path()
             info, preview = (
                 self._seen.scans[file.scan].structure.photo,
                 keyframe_path(item, file, 0),
             )
-            photos.append(Photo(path=file.path, preview=preview, faces=faces, **vars(info)))
+            photos.append(
+                Photo(path=path, preview=preview, faces=faces, missing=file.missing, **vars(info))
+            )
         return AlbumAnnotations(photos=photos, **self._common(item, tally))
 
     def _shown(self, file: File) -> list[TrackId]:
-        return [key for key in self._seen.tracks_of(file.scan) if key not in self._hidden]
+        return [key for key in self._seen.tracks_of(file.scan) if key not in self._snapshot.hidden]
 
     def _face(self, item: Input, key: TrackId) -> dict[str, Any]:
         return {
@@ -149,9 +165,10 @@ class _Builder:
         settings, notes = item.settings, [*faults, *filter(None, [fallback])]
         if settings.describes_like(current):
             settings = current.replace(scan=settings.scan)
-        else:
+        if not all((f.settings or item.settings).describes_like(current) for f in item.files):
+            which = "Some of its photos" if item.is_album else "Its file"
             notes.append(
-                f"Its file could not be scanned again with `{current.method}`, so its people are "
+                f"{which} could not be scanned again with `{current.method}`, so its people are "
                 "joined to those of other inputs only by your corrections."
             )
         return {

@@ -4,8 +4,8 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
@@ -14,9 +14,9 @@ from zlib import crc32
 
 from pydantic_core import to_json
 
-from vidannot.files import write_file
+from vidannot.files import partial_of, write_file
 from vidannot.keys import Maker
-from vidannot.paths import STORE_FOLDER
+from vidannot.paths import MEDIA_LINKS, STORE_FOLDER
 
 log = logging.getLogger(__name__)
 
@@ -42,8 +42,8 @@ class Manifest:
         self.entries: dict[str, list[Any]] = read_json(self._file) or _of_format_1(folder)
         """By path: the file's key, and for an export the checksums of what we may have written."""
 
-    def update(self, outputs: Iterable[Output]) -> None:
-        """Make these the folder's files."""
+    def update(self, outputs: Iterable[Output]) -> dict[str, OSError]:
+        """Make these the folder's files. Returns why any export could not be changed."""
         digests: dict[int, bytes] = {}
         wanted = {output.path: output for output in outputs}
         keys = {path: _key(output, digests) for path, output in wanted.items()}
@@ -60,17 +60,22 @@ class Manifest:
             self.entries[path] = ["", *self.entries.get(path, [""])[1:], *sums.get(path, [])]
         if due:
             self._save()
+        faults: dict[str, OSError] = {}
         for path in self.entries.keys() - wanted.keys():
-            self._remove(path)
+            with _excusing_exports(path, faults):
+                self._remove(path)
         for path, make, _ in due:
-            self._write(path, exports[path] if path in exports else make())
-            self.entries[path] = [keys[path], *sums.get(path, [])]
+            with _excusing_exports(path, faults):
+                self._write(path, exports[path] if path in exports else make())
+                self.entries[path] = [keys[path], *sums.get(path, [])]
         self._save()
+        return faults
 
     def _write(self, name: str, content: Content) -> None:
         path = self._folder / name
         if isinstance(content, Path):
-            _link(path, content)
+            if not os.path.lexists(path) or self._is_ours(name):
+                _link(path, content)
             return
         if path.is_file() and not self._is_ours(name):
             names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
@@ -82,20 +87,34 @@ class Manifest:
         path = self._folder / name
         if (path.is_file() or path.is_symlink()) and self._is_ours(name):
             path.unlink()
+        with suppress(OSError):
+            partial_of(path).unlink()
         del self.entries[name]
         with suppress(OSError):
             for parent in takewhile(lambda parent: parent != self._folder, path.parents):
                 parent.rmdir()
 
     def _is_ours(self, name: str) -> bool:
-        _, *sums = self.entries[name]
-        return not sums or crc32((self._folder / name).read_bytes()) in sums
+        path, (_, *sums) = self._folder / name, self.entries[name]
+        if name.startswith(f"{MEDIA_LINKS}/"):  # Users put playable copies in place of links.
+            return path.is_symlink() or path.stat().st_nlink > 1
+        return not sums or crc32(path.read_bytes()) in sums
 
     def _save(self) -> None:
         write_file(self._file, json.dumps(self.entries, sort_keys=True))
         for old in self._folder.glob(".exports/*.json"):
             if old.name != "sidecars.json":
                 old.unlink()
+
+
+@contextmanager
+def _excusing_exports(path: str, faults: dict[str, OSError]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if not path.startswith("exports/"):
+            raise
+        faults[path] = error
 
 
 @cache
@@ -151,6 +170,7 @@ def _of_format_1(folder: Path) -> dict[str, list[Any]]:
         "report/*/*.html",
         "report/.*-digests",
     ]
+    ours += ["index.html", "people.json"]
     files = [file for pattern in ours for file in folder.glob(pattern)]
     files += filter(Path.is_symlink, folder.glob("report/media/*"))
     return entries | {file.relative_to(folder).as_posix(): [""] for file in files}

@@ -1,11 +1,13 @@
 """Every file of the output folder, as a function of a snapshot."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from vidannot.publish.collection import build_collection, keyframe_path, thumbnail_path
+from vidannot.errors import UsageError
+from vidannot.publish.collection import build_collection, hidden_path, keyframe_path, thumbnail_path
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
 from vidannot.publish.manifest import Manifest, Output
 from vidannot.publish.report.pages import report_files
@@ -18,22 +20,40 @@ class Published(NamedTuple):
     collection: Collection
     exports: dict[tuple[str, str | None], list[Path]]
     """The files of each format, and of the person that it is limited to."""
+    faults: dict[str, str]
+    """Why a format could not be written. The others were."""
 
 
 def write_results(snapshot: Snapshot) -> Published:
     collection, folder = build_collection(snapshot), snapshot.folder
-    exported = {
-        (name, person): list(exporter(name).export(collection, person))
-        for name, person in snapshot.setup.exporting(ALWAYS_EXPORTED).exports
-    }
+    exported, faults = {}, {}
+    for name, person in snapshot.setup.exporting(ALWAYS_EXPORTED).exports:
+        try:
+            exported[name, person] = list(exporter(name).export(collection, person))
+        except (UsageError, OSError) as error:
+            faults[name] = str(error)
     exports = [file for files in exported.values() for file in files if isinstance(file, Output)]
     report = report_files(collection, [file.path for file in exports])
-    Manifest(folder).update([*_pictures(snapshot), *_json(collection), *exports, *report])
+    unwritten = Manifest(folder).update(
+        [*_pictures(snapshot), *_json(collection), *exports, *report]
+    )
+    for path, fault in unwritten.items():
+        faults[path.rpartition(".")[2]] = f"{folder / path}: {fault.strerror}"
+    notes = [
+        f"The {name} export failed: {cause}."
+        + f" To stop it, run `vidannot export OUT --format {name} --off`."
+        * (name not in ALWAYS_EXPORTED)
+        for name, cause in faults.items()
+    ]
     paths = {
         export: [file if isinstance(file, Path) else folder / file.path for file in files]
         for export, files in exported.items()
     }
-    return Published(collection, paths)
+    return Published(
+        replace(collection, notes=collection.notes + notes),
+        paths,
+        dict(zip(faults, notes, strict=True)),
+    )
 
 
 def _json(collection: Collection) -> Iterator[Output]:
@@ -49,12 +69,16 @@ def _line(value: Value) -> str:
 
 
 def _pictures(snapshot: Snapshot) -> Iterator[Output]:
-    """Each is named after its analysis, so it needs no basis."""
+    """Each is named after its analysis, so only the masking of a forgotten face changes it."""
     seen = snapshot.seen
     for item in snapshot.inputs:
         for file in item.files:
-            for number in range(len(seen.scans[file.scan].structure.shots) or 1):
+            scan = seen.scans[file.scan]
+            for number in range(len(scan.structure.shots) or 1):
                 load = partial(seen.picture, "keyframes", file.analyses["keyframes"], number)
-                yield Output(keyframe_path(item, file, number), load)
+                yield Output(keyframe_path(item, file, number), load, (scan.erasures,))
             for track in seen.tracks_of(file.scan):
-                yield Output(thumbnail_path(item, track), partial(seen.picture, "faces", *track))
+                path = (
+                    hidden_path(track) if track in snapshot.hidden else thumbnail_path(item, track)
+                )
+                yield Output(path, partial(seen.picture, "faces", *track), (scan.erasures,))

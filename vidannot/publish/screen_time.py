@@ -1,5 +1,6 @@
 """Screen time: for how long a person's face is seen, and with whom."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import permutations
@@ -22,7 +23,13 @@ def union(spans: Iterable[Span]) -> list[Span]:
 
 
 def intersection(first: list[Span], second: list[Span]) -> list[Span]:
-    shared = ((max(a[0], b[0]), min(a[1], b[1])) for a in first for b in second)
+    """Of two results of `union`."""
+    shared, index = [], 0
+    for start, end in first:
+        while index < len(second) and second[index][1] <= start:
+            index += 1
+        for other in range(index, bisect_left(second, (end,), index)):
+            shared.append((max(start, second[other][0]), min(end, second[other][1])))
     return [(start, end) for start, end in shared if start < end]
 
 
@@ -36,7 +43,7 @@ class _Count:
     shots: int = 0
     photos: int = 0
 
-    def add(self, other: "_Count | Company | Person") -> None:
+    def add(self, other: "_Count") -> None:
         self.seconds = round(self.seconds + other.seconds, 3)
         self.shots += other.shots
         self.photos += other.photos
@@ -50,7 +57,7 @@ class _Record:
 
 
 class Tally:
-    """Adds up shots and photos, or the people of several inputs, in order of appearance."""
+    """Adds up shots and photos, in order of appearance."""
 
     def __init__(self) -> None:
         self._records: dict[str, _Record] = {}
@@ -68,12 +75,6 @@ class Tally:
         for person, other in permutations(spans, 2):
             together = _Count(seconds(intersection(spans[person], spans[other])), shots, photos)
             self._records[person].company.setdefault(other, _Count()).add(together)
-
-    def add_person(self, person: Person) -> None:
-        record = self._records.setdefault(person.id, _Record(person.first_appearance))
-        record.own.add(person)
-        for other in person.appears_with:
-            record.company.setdefault(other.person, _Count()).add(other)
 
     def people(
         self, names: Mapping[str, str | None], thumbnails: Mapping[str, str]

@@ -1,18 +1,20 @@
-"""`vidannot review`: the report with editing, for a browser on this machine and nobody else."""
+"""`vidannot review`: the report with editing, for the browser that it opened and no other."""
 
 import os
+import secrets
 import socket
 import webbrowser
 from contextlib import suppress
 from mimetypes import MimeTypes
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 
 import uvicorn
 from pydantic import TypeAdapter, ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers
+from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import (
@@ -23,7 +25,7 @@ from starlette.responses import (
     Response,
 )
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vidannot.errors import UsageError, VidannotError
 from vidannot.people.edits import Edit
@@ -39,26 +41,32 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; media-src 'self' blob:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
 }
 
 
 def serve(folder: Path, port: int = 0, open_browser: bool = True) -> None:
     """Serve an output folder until Ctrl-C. Port 0 is any free one."""
-    server = make_server(folder)
+    token = secrets.token_urlsafe(24)
+    server = make_server(folder, token)
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except (OSError, OverflowError) as error:
         cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else "no such port"
         raise UsageError(f"Cannot listen on port {port}: {cause}") from error
-    address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
-    with listener, suppress(KeyboardInterrupt):
+    address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
+    with listener, suppress(KeyboardInterrupt), TemporaryDirectory(prefix="vidannot-") as private:
         print(f"Reviewing {folder} at {address} (Ctrl-C to stop)", flush=True)
-        if open_browser:  # In a thread, because some browsers return only when they are closed.
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        if open_browser:
+            # Through a private file, because every user can read a browser's command line.
+            page = Path(private, "review.html")
+            page.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', "ascii")
+            # In a thread, because some browsers return only when they are closed.
+            Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
         server.run([listener])
 
 
-def make_server(folder: Path) -> uvicorn.Server:
+def make_server(folder: Path, token: str) -> uvicorn.Server:
     """The server for an output folder, ready to run on a listening socket."""
     app = Starlette(
         routes=[
@@ -67,7 +75,7 @@ def make_server(folder: Path) -> uvicorn.Server:
             Route("/api/pairs/{limit:int}", _pairs),
             Route("/{address:path}", _file),
         ],
-        middleware=[Middleware(_OwnPagesOnly)],
+        middleware=[Middleware(_OwnBrowserOnly, token)],
         exception_handlers={VidannotError: _refuse, OSError: _refuse},
     )
     app.state.review = Review(folder)
@@ -91,24 +99,39 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-class _OwnPagesOnly:
-    """Refuses other sites' pages, and other host names that were pointed at this machine."""
+class _OwnBrowserOnly:
+    """Admits a link with the token, and from then on our own pages in that browser."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self.app, self._token = app, token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
+        request = Request(scope)
+        headers, cookie = request.headers, f"vidannot-{scope['server'][1]}"  # Ports share cookies.
         host = headers.get("host", "")
         own = f"http://{host}"
-        allowed = (
-            host.partition(":")[0] in (_LOOPBACK, "localhost")
-            and headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+        is_own_page = (
+            headers.get("sec-fetch-site", "none") in ("none", "same-origin")
             and headers.get("origin", own) == own
             and headers.get("referer", f"{own}/").startswith(f"{own}/")
         )
+        has_link = request.method == "GET" and self._is_token(request.query_params.get("token"))
+        # Another host name may have been pointed at this machine.
+        allowed = host.partition(":")[0] in (_LOOPBACK, "localhost") and (
+            has_link or (is_own_page and self._is_token(request.cookies.get(cookie)))
+        )
+
+        async def with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start" and has_link and allowed:
+                value = f"{cookie}={self._token}; Path=/; HttpOnly; SameSite=Strict"
+                MutableHeaders(scope=message).append("Set-Cookie", value)
+            await send(message)
+
         refusal = PlainTextResponse("Open the address that vidannot review printed.", 403)
-        await (self.app if allowed else refusal)(scope, receive, send)
+        await (self.app if allowed else refusal)(scope, receive, with_cookie)
+
+    def _is_token(self, given: str | None) -> bool:
+        return secrets.compare_digest(ascii(given), ascii(self._token))
 
 
 async def _edit(request: Request) -> Response:

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
-from vidannot.results import Box
+from vidannot.results import Box, ShotSpan
 from vidannot.scan.analysers.faces import TrackRecord
 from vidannot.scan.observations import Observations, TrackId
 
@@ -40,10 +40,11 @@ class Locator:
 
     def __init__(self, seen: Observations) -> None:
         self._seen = seen
-        self._scans_of: dict[str, list[str]] = {}
+        self.scans_of: dict[str, list[str]] = {}
         for key, scan in seen.scans.items():
-            self._scans_of.setdefault(scan.fingerprint, []).append(key)
-        self._by_shot: dict[str, dict[int, list[int]]] = {}
+            for name in filter(None, {scan.fingerprint, scan.former}):
+                self.scans_of.setdefault(name, []).append(key)
+        self._indexes: dict[str, TrackIndex] = {}
 
     def location_of(self, key: TrackId) -> FaceLocation:
         track = self._seen.track(key)
@@ -53,34 +54,47 @@ class Locator:
     def find(self, place: FaceLocation) -> list[tuple[float, TrackId]]:
         """The nearest track, with its offset, in each scan of the file."""
         found = []
-        for key in self._scans_of.get(place.file, []):
-            tracks = self._seen.scans[key].tracks
-            offsets = [(_offset(tracks[i], place), i) for i in self._in_shot(key, place.time)]
-            offset, index = min(offsets, default=(math.inf, 0))
-            if offset <= MAX_OFFSET:
-                found.append((offset, TrackId(key, index)))
+        for key in self.scans_of.get(place.file, []):
+            scan = self._seen.scans[key]
+            if key not in self._indexes:
+                self._indexes[key] = TrackIndex(scan.tracks, scan.structure.shots)
+            nearest = self._indexes[key].nearest(place.time, place.box)
+            if nearest and not scan.tracks[nearest[1]].erased:
+                found.append((nearest[0], TrackId(key, nearest[1])))
         return found
 
-    def _in_shot(self, key: str, time: float) -> list[int]:
-        scan = self._seen.scans[key]
-        if key not in self._by_shot:
-            self._by_shot[key] = {}
-            for index, track in enumerate(scan.tracks):
-                self._by_shot[key].setdefault(track.shot, []).append(index)
+
+class TrackIndex:
+    """The tracks of one scan by shot and second, so that a search meets only those nearby."""
+
+    def __init__(self, tracks: list[TrackRecord], shots: list[ShotSpan]) -> None:
+        self._tracks, self._starts = tracks, [shot.start for shot in shots]
+        self._nearby: dict[tuple[int, int], list[int]] = {}
+        for number, track in enumerate(tracks):
+            for second in range(int(track.start - MAX_OFFSET), int(track.end + MAX_OFFSET) + 1):
+                self._nearby.setdefault((track.shot, second), []).append(number)
+
+    def shot_at(self, time: float) -> int:
         # Written times are rounded to a millisecond.
-        shots = scan.structure.shots
-        shot = bisect_left(shots, time + 0.001, key=lambda shot: shot.start) - bool(shots)
-        return self._by_shot[key].get(shot, [])
+        return bisect_left(self._starts, time + 0.001) - bool(self._starts)
+
+    def nearest(self, time: float, box: Box) -> tuple[float, int] | None:
+        """The offset and number of the nearest track, if one is near enough."""
+        numbers = self._nearby.get((self.shot_at(time), int(time)), [])
+        best = min(((_offset(self._tracks[n], time, box), n) for n in numbers), default=None)
+        return best if best and best[0] <= MAX_OFFSET else None
 
 
-def _offset(track: TrackRecord, place: FaceLocation) -> float:
-    """How far the place is from the track's nearest sighting, in face widths."""
-    absence = max(0, track.start - place.time, place.time - track.end)
-    nearest = min(track.boxes, key=lambda sighting: abs(sighting.time - place.time))
-    (x, y, width, height), (other_x, other_y, other_width, other_height) = nearest.box, place.box
+def _offset(track: TrackRecord, time: float, box: Box) -> float:
+    """How far a box is from the track's nearest sighting, in face widths."""
+    absence = max(0, track.start - time, time - track.end)
+    after = bisect_left(track.boxes, time, key=lambda sighting: sighting.time)
+    around = track.boxes[max(0, after - 1) : after + 1]
+    nearest = min(around, key=lambda sighting: abs(sighting.time - time))
+    (x, y, width, height), (other_x, other_y, other_width, other_height) = nearest.box, box
     across = (x + width / 2 - other_x - other_width / 2) / max(width, other_width)
     down = (y + height / 2 - other_y - other_height / 2) / max(height, other_height)
     growth = abs(math.log(max(other_width * other_height, 1e-9) / (width * height))) / 4
     # A face that was sampled at another moment has had time to move.
-    slack = 1 + min(1, abs(nearest.time - place.time))
+    slack = 1 + min(1, abs(nearest.time - time))
     return (math.hypot(across, down) + growth) / slack + absence + (slack - 1) / 100

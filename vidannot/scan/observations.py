@@ -27,6 +27,8 @@ class Scan:
     """The analyses of one video or photo."""
 
     fingerprint: str
+    former: str
+    """Its fingerprint in format 1, if any."""
     names: list[str]
     """As users see them. A photo can be in several albums."""
     settings: Settings
@@ -40,6 +42,10 @@ class Scan:
     @cached_property
     def tracks(self) -> list[TrackRecord]:
         return cast(Tracks, self.records["faces"]).tracks
+
+    @cached_property
+    def erasures(self) -> int:
+        return sum(track.erased for track in self.tracks)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,9 @@ class Observations:
         return self.scans[key.scan].tracks[key.track]
 
     def tracks_of(self, scan: str) -> list[TrackId]:
-        return [TrackId(scan, index) for index in range(len(self.scans[scan].tracks))]
+        return [
+            TrackId(scan, n) for n, track in enumerate(self.scans[scan].tracks) if not track.erased
+        ]
 
     def frames(self, keys: Iterable[TrackId]) -> frozenset[tuple[str, float]]:
         return frozenset((key.scan, seen.time) for key in keys for seen in self.track(key).boxes)

@@ -1,44 +1,52 @@
 """From the config's entries to the videos and albums that they name."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 from vidannot.config import Config, InputEntry
 from vidannot.errors import InputError, UsageError
 from vidannot.paths import is_link, readable, typed_path
-from vidannot.results import Failure
-from vidannot.settings import ScanSettings, Span
-from vidannot.sources.local import is_photo, matches, media_below
-from vidannot.sources.remote import Known, Remote
+from vidannot.results import Failure, SkippedFile
+from vidannot.settings import Span
+from vidannot.sources.local import NotFound, files_below, is_photo, is_raw, matches, why_skipped
+from vidannot.sources.remote import Known, Remote, public_link
 from vidannot.web.settings import DownloadSettings
 from vidannot.yaml_file import read_text
 
 
 @dataclass(frozen=True)
 class Request:
-    """One video or album to annotate."""
+    """One video or album to annotate. What it leaves unstated stays as the folder has it."""
 
     source: str
-    scan: ScanSettings
     location: Path | None = None
-    """The video's file or the album's folder. None for a link that is yet to be fetched."""
+    """The video's file or the album's folder. None for a link."""
     photos: tuple[Path, ...] = ()
     whole_folder: bool = True
     """False when single photos were listed; they are added to their folder's album."""
     remote: Remote | None = None
     title: str | None = None
-    span: Span = (0, None)
+    span: Span | None = None
+    sampling: dict[str, float] = field(default_factory=dict)
+    """Its own values of the `scan` settings."""
+
+    @classmethod
+    def of(cls, entry: InputEntry) -> Self:
+        span = (entry.start, entry.end) if {"start", "end"} & entry.model_fields_set else None
+        sampling = entry.scan.model_dump(exclude_unset=True)
+        return cls(entry.source, title=entry.title, span=span, sampling=sampling)
 
     @property
-    def files(self) -> tuple[Path, ...]:
-        return self.photos or ((self.location,) if self.location else ())
+    def files(self) -> tuple[Path | Remote, ...]:
+        return self.photos or (self.remote or self.location or Path(),)
 
     @property
     def times(self) -> Span | None:
-        """None for photos."""
-        return None if self.photos else self.span
+        """What to scan; None for photos."""
+        return None if self.photos else self.span or (0, None)
 
     def name_of(self, file: Path | Remote) -> str:
         if self.photos and self.location and isinstance(file, Path):
@@ -46,109 +54,136 @@ class Request:
         return self.source
 
 
-def expand(
-    config: Config, scan: ScanSettings, remotes: Iterable[Remote] = ()
-) -> tuple[list[Request], list[Failure]]:
+@dataclass(frozen=True)
+class Fault:
+    place: Path | str
+    """A file, a folder or a link."""
+    failure: Failure
+    is_slip: bool = False
+    """Whether nothing is there at all."""
+
+
+@dataclass
+class Listing:
+    requests: list[Request] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    skipped: list[SkippedFile] = field(default_factory=list)
+    places: set[Path | str] = field(default_factory=set)
+    """Every path, glob and link that was named."""
+    folders: set[Path] = field(default_factory=set)
+    """Those that were searched."""
+
+    def covers(self, path: Path) -> bool:
+        """Whether the path was named, or lies in a folder that was searched."""
+        return path in self.places or not self.folders.isdisjoint(path.parents)
+
+    def skip(self, source: str, cause: str) -> None:
+        self.skipped.append(SkippedFile(source=source, cause=cause))
+
+
+def list_inputs(config: Config, remotes: Iterable[Remote] = ()) -> Listing:
     """What the config's inputs name. `remotes` were listed before, and cost no request."""
     known: dict[str, list[Remote]] = {}
     for remote in remotes:
         known.setdefault(remote.item, []).append(remote)
-    return _Expander(scan, config.downloads, known).expand(config.inputs)
+    listing = Listing()
+    lister = _Lister(listing, config.downloads, known)
+    albums: dict[Path | None, Request] = {}
+    photos: dict[Path | None, set[Path]] = {}
+    for entry in config.inputs:
+        for item in islice(lister.source(entry.source, entry), entry.limit):
+            if isinstance(item, Fault):
+                listing.faults.append(item)
+            elif item.photos:
+                rivals = albums.get(item.location, item), item
+                albums[item.location] = max(rivals, key=lambda r: (r.whole_folder, bool(r.title)))
+                photos.setdefault(item.location, set()).update(item.photos)
+            else:
+                listing.requests.append(item)
+    for folder, album in albums.items():
+        developed = {p.with_suffix(""): p for p in photos[folder] if not is_raw(p)}
+        raws = {p for p in photos[folder] if is_raw(p) and p.with_suffix("") in developed}
+        for raw in sorted(raws):
+            twin = readable(developed[raw.with_suffix("")].name)
+            listing.skip(album.name_of(raw), f"the RAW file of {twin}")
+        listing.requests.append(replace(album, photos=tuple(sorted(photos[folder] - raws))))
+    return listing
 
 
-def reference_requests(folder: Path | None, scan: ScanSettings) -> list[Request]:
+def reference_requests(folder: Path | None) -> list[Request]:
     """The album of known people, if there is one."""
     if folder is None:
         return []
     if not folder.is_dir():
         raise UsageError(f"{folder}: the `known_people` folder does not exist")
-    if not (photos := tuple(filter(is_photo, media_below(folder, [])))):
+    if not (photos := [p for p in files_below(folder, []) if is_photo(p) and not why_skipped(p)]):
         raise UsageError(f"{folder}: the `known_people` folder holds no photo")
-    return [Request(readable(folder.name), scan, folder, photos)]
+    return [Request(readable(folder.name), folder, tuple(photos))]
 
 
 @dataclass(frozen=True)
-class _Expander:
-    scan: ScanSettings
+class _Lister:
+    listing: Listing
     downloads: DownloadSettings
     known: Known
 
-    def expand(self, entries: list[InputEntry]) -> tuple[list[Request], list[Failure]]:
-        found = [item for entry in entries for item in self._limited(entry)]
-        requests = [item for item in found if isinstance(item, Request)]
-        albums: dict[Path | None, Request] = {}
-        photos: dict[Path | None, set[Path]] = {}
-        for request in sorted(requests, key=lambda request: not request.whole_folder):
-            if request.photos:
-                albums.setdefault(request.location, request)
-                photos.setdefault(request.location, set()).update(request.photos)
-        merged = [replace(albums[key], photos=tuple(sorted(photos[key]))) for key in albums]
-        videos = [request for request in requests if not request.photos]
-        return videos + merged, [item for item in found if isinstance(item, Failure)]
-
-    def _limited(self, entry: InputEntry) -> Iterator[Request | Failure]:
-        return islice(self._source(entry.source, entry, in_list=False), entry.limit)
-
-    def _source(
-        self, source: str, entry: InputEntry, *, in_list: bool
-    ) -> Iterator[Request | Failure]:
-        template = Request(
-            source,
-            self.scan.overridden_by(entry.scan),
-            title=entry.title,
-            span=(entry.start, entry.end),
-        )
+    def source(
+        self, source: str, entry: InputEntry, *, in_list: bool = False
+    ) -> Iterator[Request | Fault]:
+        template = Request.of(entry)
         if is_link(source):
             from vidannot.sources.links import list_link
 
+            self.listing.places.add(public_link(source.strip()))
             for item in list_link(source, self.downloads, entry.limit, self.known):
                 if isinstance(item, Failure):
-                    yield item
+                    yield Fault(item.source, item)
                 else:
                     yield replace(template, source=item.source, remote=item)
             return
+        self.listing.places.add(named := typed_path(source, Path.cwd()))
         try:
             for path in matches(source):
-                if path.is_dir():
-                    yield from _folder(path, template)
+                if path != named and (cause := why_skipped(path)):
+                    self.listing.skip(readable(path.name), cause)
+                elif path.is_dir():
+                    yield from self._folder(path, template)
                 elif path.suffix.lower() == ".txt" and not in_list:
                     for line in _lines(path):
-                        yield from self._source(line, entry, in_list=True)
+                        yield from self.source(line, entry, in_list=True)
                 elif is_photo(path):
-                    name = readable(path.parent.name)
-                    yield replace(
-                        template,
-                        source=name,
-                        location=path.parent,
-                        photos=(path,),
-                        whole_folder=False,
-                    )
+                    album = replace(template, source=readable(path.parent.name), whole_folder=False)
+                    yield replace(album, location=path.parent, photos=(path,))
                 else:
                     yield replace(template, source=readable(path.name), location=path)
         except InputError as error:
-            yield Failure(source=readable(Path(source).name or source), cause=str(error))
+            failure = Failure(source=readable(Path(source).name or source), cause=str(error))
+            yield Fault(named, failure, isinstance(error, NotFound))
 
+    def _folder(self, folder: Path, template: Request) -> Iterator[Request | Fault]:
+        def name(path: Path) -> str:
+            return readable(path.relative_to(folder.parent).as_posix())
 
-def _folder(folder: Path, template: Request) -> Iterator[Request | Failure]:
-    unreadable: list[OSError] = []
-    files = list(media_below(folder, unreadable))
-    if not files and not unreadable:
-        raise InputError("the folder holds no video or photo")
-    for path in files:
-        if not is_photo(path):
-            name = readable(path.relative_to(folder.parent).as_posix())
-            yield replace(template, source=name, location=path)
-    if photos := tuple(filter(is_photo, files)):
-        yield replace(
-            template,
-            source=readable(folder.name),
-            location=folder,
-            photos=photos,
-            whole_folder=not unreadable,
-        )
-    for error in unreadable:
-        name = readable(Path(error.filename).relative_to(folder.parent).as_posix())
-        yield Failure(source=name, cause=f"cannot be read: {error.strerror}")
+        unreadable: list[OSError] = []
+        files = []
+        for path in files_below(folder, unreadable):
+            if cause := why_skipped(path):
+                self.listing.skip(name(path), cause)
+            else:
+                files.append(path)
+        if not unreadable:
+            self.listing.folders.add(folder)
+        for path in files:
+            if not is_photo(path):
+                yield replace(template, source=name(path), location=path)
+        if photos := tuple(filter(is_photo, files)):
+            yield replace(template, source=readable(folder.name), location=folder, photos=photos)
+        for error in unreadable:
+            path, cause = Path(error.filename), f"cannot be read: {error.strerror}"
+            yield Fault(path, Failure(source=name(path), cause=cause))
+        if not files and not unreadable:
+            cause = "the folder holds no video or photo"
+            yield Fault(folder, Failure(source=name(folder), cause=cause), is_slip=True)
 
 
 def _lines(path: Path) -> list[str]:

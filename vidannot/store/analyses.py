@@ -1,15 +1,23 @@
 """Analyses in the database: a table for each analyser, with pictures and faces beside it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache, partial
+from typing import cast
 
 from vidannot.faces.description import Description, PackedFace
+from vidannot.media.fingerprints import Fingerprint
 from vidannot.scan.analyser import Analyser, Analysis
 from vidannot.scan.analysers import ANALYSERS
+from vidannot.scan.analysers.faces import TrackRecord, Tracks
+from vidannot.scan.erasure import erase
 from vidannot.scan.observations import Observations, Scan, TrackId
-from vidannot.store.database import Store, Table
-from vidannot.store.records import Input
+from vidannot.store.database import Store, Table, damaged
+from vidannot.store.records import File, Input
 from vidannot.values import Value
+
+ERASED = Table("erased", list[TrackRecord])
+"""By fingerprint: where the faces of forgotten people were."""
 
 
 @cache
@@ -21,14 +29,48 @@ def analysis_keys(store: Store) -> set[str]:
     return set[str]().union(*(store.ids(table_of(analyser)) for analyser in ANALYSERS))
 
 
-def save_analysis(store: Store, analyser: type[Analyser], key: str, analysis: Analysis) -> None:
-    store.put(table_of(analyser), analysis.record, key)
-    for track, faces in enumerate(analysis.faces):
-        for rank, face in enumerate(faces):
-            row = [key, track, rank, *face]
-            store.sql("REPLACE INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-    for number, jpeg in enumerate(analysis.pictures):
-        store.sql("REPLACE INTO pictures VALUES (?, ?, ?, ?)", [key, analyser.name, number, jpeg])
+def save_analyses(
+    store: Store, content: Fingerprint, keys: Mapping[str, str], analyses: dict[str, Analysis]
+) -> None:
+    """Keep those that `keys` names. Faces that were forgotten never reach the disk again."""
+    marks = [mark for name in content.names for mark in store.get(ERASED, name) or []]
+    if marks and "faces" in analyses:
+        store.put(
+            ERASED,
+            marks := list({mark.model_dump_json(): mark for mark in marks}.values()),
+            content.content,
+        )
+        analyses = erase(analyses, marks)
+    _save(store, keys, analyses)
+
+
+def erase_stored(store: Store, file: File, marks: list[TrackRecord]) -> None:
+    """Erase faces from the analyses of a file that are already stored."""
+    analyses = {}
+    for analyser in (each for each in ANALYSERS if each.name in file.analyses):
+        key = file.analyses[analyser.name]
+        query = "SELECT jpeg FROM pictures WHERE scan = ? AND kind = ? ORDER BY number"
+        pictures = [jpeg for (jpeg,) in store.sql(query, [key, analyser.name])]
+        analyses[analyser.name] = Analysis(store.get(table_of(analyser), key) or Value(), pictures)
+    erased = erase(analyses, marks)
+    _save(store, file.analyses, erased)
+    for number, track in enumerate(cast(Tracks, erased["faces"].record).tracks):
+        if track.erased:
+            store.sql("DELETE FROM faces WHERE scan = ? AND track = ?", [file.scan, number])
+
+
+def _save(store: Store, keys: Mapping[str, str], analyses: Mapping[str, Analysis]) -> None:
+    for analyser in (each for each in ANALYSERS if each.name in keys):
+        key, analysis = keys[analyser.name], analyses[analyser.name]
+        store.put(table_of(analyser), analysis.record, key)
+        for track, faces in enumerate(analysis.faces):
+            for rank, face in enumerate(faces):
+                row = [key, track, rank, *face]
+                store.sql("REPLACE INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        for number, jpeg in enumerate(analysis.pictures):
+            store.sql(
+                "REPLACE INTO pictures VALUES (?, ?, ?, ?)", [key, analyser.name, number, jpeg]
+            )
 
 
 def delete_analyses(store: Store, keys: Iterable[str]) -> None:
@@ -45,21 +87,29 @@ def load_observations(store: Store, inputs: list[Input]) -> Observations:
     scans: dict[str, Scan] = {}
     for item in inputs:
         for file in item.files:
+            if not all(key in tables[name] for name, key in file.analyses.items()):
+                raise damaged(store.folder, f"the scan of {item.name_of(file)} is lost")
             records = {name: tables[name][key] for name, key in file.analyses.items()}
-            scan = scans.setdefault(file.scan, Scan(file.fingerprint, [], item.settings, records))
-            scan.names.append(item.name_of(file))
+            scan = Scan(file.fingerprint, file.former, [], file.settings or item.settings, records)
+            scans.setdefault(file.scan, scan).names.append(item.name_of(file))
     return Observations(scans, partial(_faces, store), partial(_picture, store))
 
 
 def _faces(store: Store, track: TrackId) -> tuple[Description, ...]:
-    rows = store.sql(
+    query = (
         "SELECT quality, embedding, appearance, positions, attributes FROM faces"
-        " WHERE scan = ? AND track = ? AND quality > 0 ORDER BY rank",
-        track,
+        " WHERE scan = ? AND track = ? ORDER BY rank"
     )
-    return tuple(PackedFace(*row).unpack() for row in rows.fetchall())
+    rows = store.sql(query, track).fetchall()
+    with suppress(ValueError, TypeError):
+        if rows:
+            return tuple(PackedFace(*row).unpack() for row in rows if row[0] > 0)
+    raise damaged(store.folder, f"the face {track.id} is damaged")
 
 
 def _picture(store: Store, analyser: str, key: str, number: int) -> bytes:
     query = "SELECT jpeg FROM pictures WHERE scan = ? AND kind = ? AND number = ?"
-    return bytes(store.sql(query, [key, analyser, number]).fetchone()[0])
+    for (jpeg,) in store.sql(query, [key, analyser, number]).fetchall():
+        if isinstance(jpeg, bytes) and jpeg.startswith(b"\xff\xd8"):
+            return jpeg
+    raise damaged(store.folder, "a picture is damaged")

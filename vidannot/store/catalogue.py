@@ -1,16 +1,19 @@
-"""Which inputs the collection holds. An input keeps its id when its file is moved or renamed."""
+"""Which inputs the collection holds. An input is its content, and only `remove` takes one away."""
 
 import re
 import unicodedata
+from collections.abc import Callable
 from math import inf
 from pathlib import Path
 
 from vidannot.errors import UsageError
 from vidannot.keys import digest
-from vidannot.paths import folded, recalled_path
+from vidannot.paths import folded, is_link, recalled_path
+from vidannot.results import Failure
+from vidannot.settings import Span
 from vidannot.store.analyses import delete_analyses
 from vidannot.store.database import Store
-from vidannot.store.records import INPUTS, SETTINGS, FolderSettings, Input
+from vidannot.store.records import FAILURES, INPUTS, SETTINGS, File, FolderSettings, Input
 from vidannot.yaml_file import suggestion
 
 
@@ -19,86 +22,75 @@ class Catalogue:
 
     def __init__(self, store: Store) -> None:
         self._store, self.folder = store, store.folder
-        self._inputs = store.rows(INPUTS)
-        self._used_before = self._analyses(store.get(SETTINGS))
-        self._added: set[str] = set()
+        self.by_id = store.rows(INPUTS)
+        self.failures: dict[str, Failure] = store.rows(FAILURES)
+        self._used_before = self.analyses(store.get(SETTINGS))
 
     @property
     def inputs(self) -> list[Input]:
         """In an order that does not depend on the order in which they came."""
-        return sorted(self._inputs.values(), key=lambda item: (item.source, item.id))
+        return sorted(self.by_id.values(), key=lambda item: (item.source, item.id))
 
-    def location(self, item: Input) -> Path | None:
-        return None if item.location is None else recalled_path(item.location, self.folder)
+    def put(self, item: Input) -> Input:
+        """Add or replace an input. A new one gets its id here; one with no file left goes."""
+        item = item if item.id else item.replace(id=self._new_id(item))
+        self.by_id[item.id] = item
+        if not item.files:
+            del self.by_id[item.id]
+        return item
 
-    def find(self, typed: str) -> Input:
-        """By path, or else by id, link, title or file name."""
+    def change_files(self, change: Callable[[File], File | None]) -> None:
+        for item in self.inputs:
+            self.put(item.replace(files=list(filter(None, map(change, item.files)))))
+
+    def find(self, typed: str, among: list[Input]) -> list[Input]:
+        """The inputs at a path, or else the one with that id, link, title or file name."""
 
         def names(item: Input) -> set[str]:
             return set(map(folded, (item.id, item.source, item.title, Path(item.source).name)))
 
         path = Path(typed).resolve()
-        found = [i for i in self.inputs if (at := self.location(i)) and at.resolve() == path]
-        found = found or [item for item in self.inputs if folded(typed) in names(item)]
+        found = [i for i in among if (place := i.place(self.folder)) and place.resolve() == path]
+        found = found or [item for item in among if folded(typed) in names(item)]
         if len(found) > 1:
             raise UsageError(f"{typed!r} could be {' or '.join(i.id for i in found)}; give the id")
-        if not found:
-            hint = suggestion(typed, [item.source for item in self.inputs])
-            raise UsageError(f"no input is called {typed!r}{hint}")
-        return found[0]
+        return found
 
-    def add(self, item: Input, *, add_photos: bool = False) -> Input:
-        """Register an input, in place of any that it is a new version of. Its id is set here."""
-        earlier = [other for other in self._inputs.values() if self._replaces(item, other)]
-        earlier.sort(key=lambda other: other.files != item.files)
-        if add_photos and earlier and earlier[0].settings.scan == item.settings.scan:
-            files = {file.path: file for file in (*earlier[0].files, *item.files)}
-            item = item.replace(files=[files[path] for path in sorted(files)])
-        item = item.replace(id=earlier[0].id if earlier else self._new_id(item))
-        for other in earlier:
-            self.remove(other.id)
-        self._inputs[item.id] = item
-        self._added.add(item.id)
-        return item
+    def drop_failures(self, typed: str) -> bool:
+        """Those of that path, link or name. Returns whether there were any."""
+        path, before = Path(typed).absolute(), len(self.failures)
+        self.failures = {
+            place: failure
+            for place, failure in self.failures.items()
+            if (is_link(place) or not recalled_path(place, self.folder).is_relative_to(path))
+            and folded(typed) not in map(folded, (failure.source, Path(failure.source).name))
+        }
+        return len(self.failures) < before
 
-    def remove(self, id: str) -> None:
-        del self._inputs[id]
+    def unknown(self, typed: str) -> UsageError:
+        hint = suggestion(typed, [item.source for item in self.inputs])
+        return UsageError(f"no input is called {typed!r}{hint}")
 
-    def save(self, setup: FolderSettings) -> None:
+    def save(self, setup: FolderSettings | None) -> None:
         """Only analyses that were let go of are deleted: an interrupted run's are still of use."""
-        self._store.replace(INPUTS, self._inputs)
-        self._store.put(SETTINGS, setup)
-        delete_analyses(self._store, self._used_before - self._analyses(setup))
+        self._store.replace(INPUTS, self.by_id)
+        self._store.replace(FAILURES, self.failures)
+        self._store.replace(SETTINGS, {"": setup} if setup else {})
+        delete_analyses(self._store, self._used_before - self.analyses(setup))
 
-    def _analyses(self, setup: FolderSettings | None) -> set[str]:
-        owners = [*self._inputs.values(), setup.portraits if setup else None]
+    def analyses(self, setup: FolderSettings | None) -> set[str]:
+        owners = [*self.by_id.values(), setup.portraits if setup else None]
         return {key for item in owners if item for key in item.analyses}
-
-    def _replaces(self, item: Input, other: Input) -> bool:
-        if item.is_album != other.is_album:
-            return False
-        # Two time ranges of a video stand side by side if they are apart or listed together.
-        overlap = max(item.span[0], other.span[0]) < min(item.span[1] or inf, other.span[1] or inf)
-        if (
-            not item.is_album
-            and item.span != other.span
-            and (other.id in self._added or not overlap)
-        ):
-            return False
-        same_link = item.remote and other.remote and item.remote.key == other.remote.key
-        if same_link or (item.location and item.location == other.location):
-            return True
-        ours, theirs = ({file.fingerprint for file in each.files} for each in (item, other))
-        if ours == theirs or not item.is_album:
-            return ours == theirs
-        location = self.location(other)
-        return len(ours & theirs) > len(theirs) / 2 and not (location and location.exists())
 
     def _new_id(self, item: Input) -> str:
         name = item.remote.name if item.remote else Path(item.source).stem
         plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
         slug = re.sub(r"[^a-z0-9]+", "-", plain.lower())[:40].strip("-") or "input"
         tag = digest(item.files[0].fingerprint, item.span)
-        while f"{slug}-{tag[:6]}" in self._inputs:
+        while f"{slug}-{tag[:6]}" in self.by_id:
             tag = digest(tag)
         return f"{slug}-{tag[:6]}"
+
+
+def overlap(first: Span, second: Span) -> bool:
+    return max(first[0], second[0]) < min(first[1] or inf, second[1] or inf)

@@ -17,16 +17,16 @@ MAX_UNDO = 100
 
 class Step(Value):
     before: str
-    """The text before an edit, compressed."""
+    """The text before an edit, packed."""
     after: str
     """The digest of the text after it."""
-
-    @property
-    def old_text(self) -> str:
-        return zlib.decompress(b64decode(self.before)).decode()
+    was_emptied: bool = False
+    """Whether the edit was not ours, and left no correction."""
 
 
-UNDO = Table("undo", Step)
+UNDO = Table("undo", Step, is_cache=True)
+LAST_SEEN = Table("last seen", str, is_cache=True)
+"""The latest text that held corrections, packed."""
 
 
 def read(store: Store) -> str:
@@ -35,35 +35,76 @@ def read(store: Store) -> str:
     return read_text(path, MAX_CORRECTIONS_BYTES) if path.exists() else ""
 
 
+def notice(store: Store, text: str, *, is_empty: bool) -> bool:
+    """Note the present text. Returns whether it lacks corrections that `undo` would bring back."""
+    if is_empty and (before := store.get(LAST_SEEN)):
+        if not store.is_writable:
+            return True
+        _push(
+            store,
+            sorted(store.ids(UNDO)),
+            Step(before=before, after=digest(text), was_emptied=True),
+        )
+    store.replace(LAST_SEEN, {} if is_empty else {"": _packed(text)})
+    last = _last(store, sorted(store.ids(UNDO))) if is_empty else None
+    return bool(last and last.was_emptied and last.after == digest(text))
+
+
 def save(store: Store, old_text: str, text: str) -> None:
-    if text == old_text:
-        return
-    steps, path = _steps(store, old_text), store.folder / CORRECTIONS_FILE
-    step = Step(before=b64encode(zlib.compress(old_text.encode(), 1)).decode(), after=digest(text))
-    store.put(UNDO, step, f"{int(steps[-1]) + 1 if steps else 0:09}")
-    store.delete(UNDO, steps[: 1 - MAX_UNDO])
-    store.commit()
-    if read(store) != old_text:
-        raise UsageError(f"{path}: it was saved just now by another program; try again")
-    write_file(path, text, durable=True)
+    if text != old_text:
+        _push(store, _steps(store, old_text), Step(before=_packed(old_text), after=digest(text)))
+        _write(store, old_text, text)
+
+
+def rewrite(store: Store, old_text: str, text: str) -> None:
+    """Save with no way back, and no trace of any earlier text."""
+    store.replace(UNDO, {})
+    _write(store, old_text, text)
 
 
 def undo(store: Store, text: str) -> None:
     steps = _steps(store, text)
-    if not steps or not (step := store.get(UNDO, steps[-1])):
+    if not (step := _last(store, steps)):
         raise UsageError("there is nothing to undo")
     if step.after != digest(text):
         raise UsageError(
             f"{CORRECTIONS_FILE} was edited by hand since; undoing would lose that, "
             "so edit it by hand"
         )
-    write_file(store.folder / CORRECTIONS_FILE, step.old_text, durable=True)
+    _write(store, text, _unpacked(step.before))
     store.delete(UNDO, steps[-1:])
+
+
+def _write(store: Store, old_text: str, text: str) -> None:
+    store.replace(LAST_SEEN, {})  # Or our own emptying of the file would pass for a loss.
+    store.commit()
+    path = store.folder / CORRECTIONS_FILE
+    if read(store) != old_text:
+        raise UsageError(f"{path}: it was saved just now by another program; try again")
+    if text != old_text:
+        write_file(path.resolve(), text, durable=True)  # It may be a link, and must stay one.
+
+
+def _push(store: Store, steps: list[str], step: Step) -> None:
+    store.put(UNDO, step, f"{int(steps[-1]) + 1 if steps else 0:09}")
+    store.delete(UNDO, steps[: 1 - MAX_UNDO])
 
 
 def _steps(store: Store, text: str) -> list[str]:
     """Oldest first, without a last step that a killed run never got to write."""
     steps = sorted(store.ids(UNDO))
-    if steps and (last := store.get(UNDO, steps[-1])) and last.old_text == text:
+    if (last := _last(store, steps)) and _unpacked(last.before) == text:
         store.delete(UNDO, [steps.pop()])
     return steps
+
+
+def _last(store: Store, steps: list[str]) -> Step | None:
+    return store.get(UNDO, steps[-1]) if steps else None
+
+
+def _packed(text: str) -> str:
+    return b64encode(zlib.compress(text.encode(), 1)).decode()
+
+
+def _unpacked(packed: str) -> str:
+    return zlib.decompress(b64decode(packed)).decode()

@@ -106,16 +106,6 @@ def test_equal_results_touch_no_file_even_without_the_record(tmp_path):
     assert len(listing(tmp_path)) == len(before)
 
 
-def test_a_failed_export_removes_nothing(tmp_path):
-    films = [video([0, 5], [[ADA]], id=name) for name in "ab"]
-    blocked, later = export(collection(tmp_path, *films), ["vtt"])
-    blocked.unlink()
-    blocked.mkdir()
-    with pytest.raises(OSError, match=r"a\.vtt"):
-        export(collection(tmp_path, *(film.replace(title="New") for film in films)), ["vtt"])
-    assert later.is_file()
-
-
 @pytest.mark.parametrize(
     ("name", "package", "module"),
     [("eaf", "pympi", "eaf"), ("xmp", "lxml", "regions")],

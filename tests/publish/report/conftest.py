@@ -63,11 +63,11 @@ def report(tmp_path_factory, clip):
 
 @pytest.fixture
 def server(demo_output):
-    """The address of a review server for `demo_output`."""
-    running = make_server(demo_output)
+    """The link to a review server for `demo_output`."""
+    running = make_server(demo_output, "secret")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = Thread(target=running.run, args=[[listener]])
         thread.start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/?token=secret"
         running.should_exit = True
         thread.join()

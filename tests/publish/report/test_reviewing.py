@@ -1,5 +1,7 @@
 """Correcting a real output folder in a real browser."""
 
+from urllib.parse import urljoin
+
 import pytest
 from playwright.sync_api import expect
 
@@ -61,10 +63,10 @@ def test_a_name_that_is_taken_offers_a_merge(page, server, demo_output):
     page.goto(server)
     type_name(page, "p1", "Ann")
     expect_message(page, "Saved")
-    page.goto(f"{server}report/people/p2.html")
+    page.goto(urljoin(server, "report/people/p2.html"))
     type_name(page, "p2", "ann")
     page.get_by_role("button", name="Merge them").click()
-    expect(page).to_have_url(f"{server}report/people/p1.html")
+    expect(page).to_have_url(urljoin(server, "report/people/p1.html"))
     assert "p2" not in people(demo_output)
 
 

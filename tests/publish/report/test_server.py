@@ -1,6 +1,7 @@
 """The review server on a real output folder, as a client on this machine meets it."""
 
 import json
+import os
 import re
 import signal
 import socket
@@ -8,11 +9,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 import vidannot
+from tests.clips import wait_until
 from tests.conftest import DEMO
 from vidannot.errors import UsageError
 from vidannot.review.server import serve
@@ -22,7 +25,8 @@ JSON = {"Content-Type": "application/json"}
 
 def ask(server, path, headers=None, body=None):
     connection = HTTPConnection(urlsplit(server).netloc)
-    connection.request("POST" if body else "GET", path, body, headers or {})
+    cookie = {"Cookie": f"vidannot-{urlsplit(server).port}=secret"}
+    connection.request("POST" if body else "GET", path, body, cookie | (headers or {}))
     response = connection.getresponse()
     answer = response.status, response.read()
     connection.close()
@@ -85,6 +89,36 @@ def test_other_sites_and_host_names_are_refused(server, demo_output):
     assert names(demo_output)["p1"] is None
 
 
+@pytest.mark.parametrize("cookie", ["", "vidannot-{}=", "vidannot-{}=secre", "vidannot-1=secret"])
+def test_another_user_of_the_machine_is_refused(server, demo_output, cookie):
+    stranger = {"Cookie": cookie.format(urlsplit(server).port)}
+    for path in ("/", "/people.json", "/?token=", "/?token=s%C3%A9cret", "/api/people"):
+        assert ask(server, path, stranger)[0] == 403, path
+    assert ask(server, "/api/edit", JSON | stranger, rename("p1", "Ann"))[0] == 403
+    assert (names(demo_output)["p1"], ask(server, "/?token=secret", stranger)[0]) == (None, 200)
+
+
+def test_the_browser_is_let_in_without_the_token_on_its_command_line(demo_output, tmp_path, page):
+    script, asked = tmp_path / "browser", tmp_path / "asked"
+    script.write_text(f'#!/bin/sh\necho "$1" > "{asked}.new" && mv "{asked}.new" "{asked}"\n')
+    script.chmod(0o755)
+    command = [sys.executable, "-m", "vidannot", "review", demo_output]
+    environment = os.environ | {"BROWSER": str(script)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            token = re.search(r"token=(\S+)", process.stdout.readline())[1]
+            wait_until(asked.exists)
+            link = asked.read_text().strip()
+            assert token not in link
+            assert Path(urlsplit(link).path).parent.stat().st_mode & 0o077 == 0
+            page.goto(link)
+            page.locator(".card a").first.click()
+            page.wait_for_url("**/report/people/*")
+            assert page.evaluate("fetch('/api/people').then(reply => reply.status)") == 200
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
 def test_a_bad_edit_gets_its_reason(server):
     status, reason = ask(server, "/api/edit", JSON, rename("p99", "Ann"))
     assert (status, b"p99" in reason) == (409, True)
@@ -113,9 +147,9 @@ def test_ctrl_c_stops_quietly_during_a_stalled_download(demo_output):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as process:
         try:
-            port = re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())[1]
-            connection = HTTPConnection("127.0.0.1", int(port))
-            connection.request("GET", "/exports/large.bin")
+            link = urlsplit(re.search(r"http://\S+", process.stdout.readline())[0])
+            connection = HTTPConnection(link.netloc)
+            connection.request("GET", f"/exports/large.bin?{link.query}")
             with connection.getresponse() as stalled:
                 assert stalled.status == 200
                 process.send_signal(signal.SIGINT)

@@ -22,7 +22,7 @@ _COMPANIONS = (".xmp", ".mov", ".mp4", ".aae", ".json", ".txt")
 class Tagging(Value):
     """The named faces of one photo."""
 
-    photo: str
+    photo: Path
     """Its place on this machine."""
     size: tuple[int, int]
     """Of the stored pixels."""
@@ -35,6 +35,8 @@ class Written(Value):
     tagging: Tagging
     sidecars: dict[str, int | None]
     """By file name: the checksum of a sidecar that we made and nobody has changed, else null."""
+    added: list[Region] | None = None
+    """The regions that were not there before we wrote them. Format 1 took all for such."""
 
 
 class Finder:
@@ -83,7 +85,14 @@ class Sidecar:
             packet = Packet(data)
         except ValueError as error:
             raise ValueError(f"{source} is not valid XMP ({error}). It is unchanged.") from error
-        is_changed = self._merge(packet, earlier.tagging.regions if earlier else [])
+        ours = (
+            []
+            if not earlier
+            else earlier.tagging.regions
+            if earlier.added is None
+            else earlier.added
+        )
+        is_changed = self._merge(packet, ours)
         self.content = bytes(packet) if is_changed else data
 
     def save(self) -> int | None:
@@ -94,12 +103,11 @@ class Sidecar:
             write_file(self.path, self.content)
         elif self.content != self.path.read_bytes():
             target = self.path.resolve()
-            mode = target.stat().st_mode
-            if not mode & 0o200:  # Replacing a file would get around its write protection.
+            if (
+                not target.stat().st_mode & 0o200
+            ):  # Replacing a file would get around its write protection.
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(self.path))
             write_file(target, self.content, durable=not self._is_ours)
-            if target.stat().st_mode != mode:
-                target.chmod(mode)
         return crc32(self.content) if self._is_ours else None
 
     def _merge(self, packet: Packet, earlier: list[Region]) -> bool:
@@ -116,7 +124,8 @@ class Sidecar:
             if any(face.is_copy(region, size) for region in outdated)
         ]
         others = [face for item, face in packet.faces().items() if item not in stale]
-        packet.add([region for region in wanted if self._is_missing(region, others)], size)
+        packet.add(new := [region for region in wanted if self._is_missing(region, others)], size)
+        self.added = [region for region in wanted if region in earlier or region in new]
         for item in stale:
             packet.remove(item)
         return bytes(packet) != before
@@ -134,10 +143,10 @@ class Sidecar:
         return not names
 
 
-def _embedded(photo: str) -> Packet:
+def _embedded(photo: Path) -> Packet:
     """The XMP inside a photo. It is empty if there is none that can be read."""
     try:
-        with open_photo(Path(photo)) as image:
+        with open_photo(photo) as image:
             return Packet((image.info.get("xmp") or EMPTY_PACKET).rstrip(b"\0"))
     except InputError:
         return Packet(EMPTY_PACKET)

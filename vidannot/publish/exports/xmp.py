@@ -4,13 +4,17 @@ Other programs write to the same files and drop any mark that we might leave in 
 output folder records the regions that we wrote, and only copies of those are ever removed.
 """
 
+import json
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
-from pydantic_core import to_json
+from pydantic import ValidationError
 
 from vidannot.files import write_file
+from vidannot.paths import recalled_path
 from vidannot.publish.exports.regions import Region, is_sideways
 from vidannot.publish.exports.sidecars import Finder, Sidecar, Tagging, Written
 from vidannot.publish.exports.text import label
@@ -25,11 +29,11 @@ log = logging.getLogger(__name__)
 def export(collection: Collection, person: str | None) -> list[Output | Path]:
     """Make the sidecars agree with the names, and return those that hold a named face."""
     record = collection.folder / ".exports" / "sidecars.json"
-    updater = _Updater({key: Written(**entry) for key, entry in read_json(record).items()})
+    updater = _Updater(_read_record(record))
     wanted = {
         key: tagging
         for album in collection.albums
-        for key, tagging in _taggings(album, collection.locations[album.id])
+        for key, tagging in _taggings(album, collection.locations)
     }
     paths: list[Output | Path] = []
     try:
@@ -38,7 +42,12 @@ def export(collection: Collection, person: str | None) -> list[Output | Path]:
         for key, tagging in wanted.items():
             paths += updater.current(key, tagging) or updater.tag(key, tagging)
     finally:
-        write_file(record, to_json(updater.written))
+        write_file(
+            record,
+            json.dumps(
+                {key: each.model_dump() for key, each in updater.written.items()}, default=str
+            ),
+        )
     if updater.refusals:
         log.warning(
             "%d of the sidecars could not go beside their photos (%s). They are in %s.",
@@ -49,7 +58,23 @@ def export(collection: Collection, person: str | None) -> list[Output | Path]:
     return paths
 
 
-def _taggings(album: AlbumAnnotations, folder: Path) -> Iterator[tuple[str, Tagging]]:
+def _read_record(record: Path) -> dict[str, Written]:
+    """A copy of an output folder starts with none, as the original wrote those sidecars."""
+    mark = record.with_name("owner")
+    written = {}
+    owner = (
+        recalled_path(mark.read_text("ascii", "replace"), record.parent) if mark.exists() else mark
+    )
+    if not owner.exists() or owner.samefile(mark):
+        with suppress(ValidationError):
+            written = {key: Written.model_validate(each) for key, each in read_json(record).items()}
+    else:
+        record.unlink(missing_ok=True)
+    write_file(mark, quote(bytes(mark.absolute())))
+    return written
+
+
+def _taggings(album: AlbumAnnotations, locations: dict[str, Path]) -> Iterator[tuple[str, Tagging]]:
     """The photos that show a named person, each with a key that outlasts a move of the album."""
     names = {person.id: label(person) for person in album.people if person.name}
     for photo in album.photos:
@@ -58,11 +83,12 @@ def _taggings(album: AlbumAnnotations, folder: Path) -> Iterator[tuple[str, Tagg
             for face in photo.faces
             if face.person in names
         ]
-        if regions:
+        if regions and not photo.missing:
             upright = photo.width, photo.height
             size = upright[::-1] if is_sideways(photo.orientation) else upright
-            path = str(folder.absolute() / photo.path)
-            yield f"{album.id}/{photo.path}", Tagging(photo=path, size=size, regions=regions)
+            key = f"{album.id}/{photo.path}"
+            path = locations.get(key) or locations[album.id] / photo.path
+            yield key, Tagging(photo=path.absolute(), size=size, regions=regions)
 
 
 class _Updater:
@@ -76,12 +102,12 @@ class _Updater:
         written = self.written.get(key)
         if not written or written.tagging != tagging:
             return []
-        paths = [Path(tagging.photo).with_name(name) for name in written.sidecars]
+        paths = [tagging.photo.with_name(name) for name in written.sidecars]
         return paths if all(path.is_file() for path in paths) else []
 
     def tag(self, key: str, tagging: Tagging) -> list[Output | Path]:
         try:
-            places = self._finder.places(Path(tagging.photo))
+            places = self._finder.places(tagging.photo)
             sidecars = [Sidecar(*place, tagging, self.written.get(key)) for place in places]
             return self._save(key, tagging, sidecars)
         except (OSError, ValueError) as error:
@@ -90,18 +116,19 @@ class _Updater:
 
     def _save(self, key: str, tagging: Tagging, sidecars: list[Sidecar]) -> list[Output | Path]:
         try:
-            Path(tagging.photo).stat()  # No sidecar beside a photo that is gone.
+            tagging.photo.stat()  # No sidecar beside a photo that is gone.
             checksums = {sidecar.path.name: sidecar.save() for sidecar in sidecars}
         except OSError as error:
             self.refusals.append(f"{error.filename}: {error.strerror}")
             return [Output.of(f"exports/xmp/{key}.xmp", sidecars[0].content)]
-        self.written[key] = Written(tagging=tagging, sidecars=checksums)
+        added = list(dict.fromkeys(region for sidecar in sidecars for region in sidecar.added))
+        self.written[key] = Written(tagging=tagging, sidecars=checksums, added=added)
         return [sidecar.path for sidecar in sidecars]
 
     def withdraw(self, key: str) -> None:
         """Take our regions back. The record stays while its folder is away, as on a USB disk."""
         earlier = self.written[key]
-        photo = Path(earlier.tagging.photo)
+        photo = earlier.tagging.photo
         nobody = earlier.tagging.replace(regions=[])
         try:
             if photo.parent.is_dir():

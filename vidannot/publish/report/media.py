@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
+from vidannot.paths import MEDIA_LINKS
 from vidannot.results import Collection
-
-LINKS = "report/media"
 
 
 def media_files(collection: Collection) -> dict[str, tuple[str, Path]]:
@@ -15,6 +14,6 @@ def media_files(collection: Collection) -> dict[str, tuple[str, Path]]:
         if video.id in collection.locations:
             file = collection.locations[video.id].resolve()
             inside = file.is_relative_to(folder)
-            link = f"{LINKS}/{video.id}{file.suffix.lower()}"
+            link = f"{MEDIA_LINKS}/{video.id}{file.suffix.lower()}"
             found[video.id] = (file.relative_to(folder).as_posix() if inside else link, file)
     return found

@@ -8,9 +8,10 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from vidannot.paths import MEDIA_LINKS
 from vidannot.publish.manifest import Output
 from vidannot.publish.report import text, views
-from vidannot.publish.report.media import LINKS, media_files
+from vidannot.publish.report.media import media_files
 from vidannot.results import AlbumAnnotations, Annotations, Collection, VideoAnnotations
 
 _HERE = Path(__file__).parent
@@ -26,7 +27,7 @@ def report_files(collection: Collection, exports: list[str]) -> Iterator[Output]
         yield Output.of(f"report/static/{file.name}", file.read_bytes())
     media = media_files(collection)
     for address, file in media.values():
-        if address.startswith(f"{LINKS}/") and file.is_file():
+        if address.startswith(f"{MEDIA_LINKS}/") and file.is_file():
             yield Output(address, file.absolute, (ascii(file), str(file.stat().st_ino)))
     by_input: dict[str | None, list[str]] = defaultdict(list)
     for path in map(PurePosixPath, sorted(exports)):

@@ -28,6 +28,8 @@ class TrackRecord(Value):
     best: int
     """The sighting that the thumbnail shows."""
     quality: float
+    erased: bool = False
+    """Whether its person was forgotten. It keeps its number, so that other tracks keep theirs."""
 
 
 class Tracks(Value):

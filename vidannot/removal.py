@@ -1,0 +1,153 @@
+"""Taking things out of an output folder: inputs, missing files, and a person for good."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from vidannot.errors import UsageError
+from vidannot.paths import folded, recalled_path
+from vidannot.people.corrections import parse_corrections, render_without
+from vidannot.people.editing import find_person
+from vidannot.pipeline import ANCHORS, CLUSTERS, PUBLISHED, identify, publish
+from vidannot.publish.snapshot import Snapshot
+from vidannot.results import Collection
+from vidannot.scan.analysers.faces import TrackRecord
+from vidannot.store import history
+from vidannot.store.analyses import ERASED, analysis_keys, delete_analyses, erase_stored
+from vidannot.store.catalogue import Catalogue
+from vidannot.store.database import DAMAGED_COPY, Store, open_store
+from vidannot.store.records import FINGERPRINTS, FORGOTTEN_PORTRAITS, REMOVED, File, FolderSettings
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """What is left of a person who was forgotten."""
+
+    collection: Collection
+    sources: list[Path]
+    """The videos and photos that show them, which are never changed."""
+    mentions: list[Path]
+    """Files in the output folder that still hold their name: yours, or by the name of an input."""
+
+
+def remove(
+    folder: str | Path, inputs: Iterable[str | Path] = (), *, missing: bool = False
+) -> Collection:
+    """Take out inputs or failures, by id, path, link or title; or the files that are `missing`.
+
+    Downloads are deleted. Your own files and your corrections are kept.
+
+    >>> vidannot.remove("out", ["demo.mp4"]).videos
+    []
+    """
+    names = [str(inputs)] if isinstance(inputs, str | Path) else list(map(str, inputs))
+    if not names and not missing:
+        raise UsageError("give the inputs to remove, or ask for those that are missing")
+    with open_store(folder, write=True) as store:
+        setup, catalogue = identify(store).setup, Catalogue(store)
+        before = [*catalogue.inputs, *store.rows(REMOVED).values()]
+        for typed in names:
+            found = catalogue.find(typed, list({item.id: item for item in before}.values()))
+            for item in found:
+                catalogue.put(item.replace(files=[]))
+            known = setup.known_people and recalled_path(setup.known_people, store.folder)
+            if is_known := not found and known in (Path(typed).absolute(), Path(typed).resolve()):
+                setup = setup.replace(known_people=None, portraits=None)
+            places = [typed, *(str(i.place(store.folder)) for i in found if i.is_album)]
+            if not (any(list(map(catalogue.drop_failures, places))) or found or is_known):
+                raise catalogue.unknown(typed)
+        if missing:
+            _drop_missing(catalogue)
+        for item in before:
+            if item.id not in catalogue.by_id:
+                store.put(REMOVED, item, item.id)
+        _save_and_sweep(store, catalogue, setup)
+        return publish(store, identify(store)).collection
+
+
+def forget(folder: str | Path, person: str) -> Forgotten:
+    """Erase a person's name, crops and descriptions for good, and mask their face in our pictures.
+
+    >>> left = vidannot.forget("out", "p1")
+    >>> [person.id for person in left.collection.people], [path.name for path in left.sources]
+    (['p2'], ['both.jpg', 'collins.jpg', 'demo.mp4'])
+    """
+    with open_store(folder, write=True) as store:
+        before, catalogue = identify(store), Catalogue(store)
+        who = find_person(before.assignment.people, person)
+        names = [*filter(None, [who.name]), *(who.entry.also_called if who.entry else [])]
+        marks: dict[str, list[TrackRecord]] = {}
+        for track in who.tracks:
+            content = before.seen.scans[track.scan].fingerprint
+            marks.setdefault(content, []).append(before.seen.track(track))
+        files = [file for item in before.inputs for file in item.files if file.fingerprint in marks]
+        for content, own in marks.items():
+            store.put(ERASED, [*(store.get(ERASED, content) or []), *own], content)
+        for file in {file.scan: file for file in files}.values():
+            erase_stored(store, file, marks[file.fingerprint])
+        _save_and_sweep(store, catalogue, _setup_without(store, before, who.id, names))
+        anchors = store.get(ANCHORS) or {}
+        store.put(ANCHORS, {id: places for id, places in anchors.items() if id != who.id})
+        clusters = store.rows(CLUSTERS).items()
+        store.replace(
+            CLUSTERS, {"": [c for _, own in clusters for c in own if c.name not in names]}
+        )
+        store.replace(PUBLISHED, {})
+        corrections = parse_corrections(before.corrections, store.folder)
+        history.rewrite(
+            store,
+            before.corrections,
+            render_without(corrections, before.corrections, who.id, who.entry, names),
+        )
+        collection = publish(store, identify(store)).collection
+        store.commit()
+        store.sql("VACUUM")  # Earlier releases left deleted rows in the file's free space.
+    sources = {place for file in files if (place := file.place(store.folder))}
+    ordered = sorted(sources, key=lambda path: (path.name, path))
+    return Forgotten(collection, ordered, _mentions(store.folder, names))
+
+
+def _drop_missing(catalogue: Catalogue) -> None:
+    taken = {f.location for item in catalogue.inputs for f in item.files if not f.missing}
+
+    def kept(file: File) -> File | None:
+        place = file.place(catalogue.folder)
+        may_be_back = place and place.exists() and file.location not in taken
+        return None if file.missing and not may_be_back else file
+
+    catalogue.change_files(kept)
+
+
+def _save_and_sweep(store: Store, catalogue: Catalogue, setup: FolderSettings) -> None:
+    """Interrupted runs and repairs leave faces behind too."""
+    catalogue.save(setup)
+    delete_analyses(store, analysis_keys(store) - catalogue.analyses(setup))
+    kept = {file.fingerprint for item in catalogue.inputs for file in item.files}
+    known = store.rows(FINGERPRINTS)
+    store.delete(FINGERPRINTS, [key for key in known if known[key].content not in kept])
+    (store.folder / DAMAGED_COPY).unlink(missing_ok=True)
+
+
+def _setup_without(store: Store, before: Snapshot, person: str, names: list[str]) -> FolderSettings:
+    """Without their exports, and their reference photos."""
+    setup = before.setup.replace(exports=[e for e in before.setup.exports if e[1] != person])
+    if not (album := setup.portraits):
+        return setup
+    theirs = [file for file in album.files if folded(file.portrays) in map(folded, names)]
+    for file in theirs:
+        store.put(FORGOTTEN_PORTRAITS, True, file.fingerprint)
+    notes = [note for note in album.notes if not any(name in note for name in names)]
+    files = [file for file in album.files if file not in theirs]
+    return setup.replace(portraits=album.replace(files=files, notes=notes))
+
+
+def _mentions(folder: Path, names: list[str]) -> list[Path]:
+    texts = [*folder.glob("*.*"), *folder.glob("exports/**/*.*"), *folder.glob(".exports/*")]
+    wanted = [name.encode() for name in names]
+    return sorted(
+        path
+        for path in texts
+        if path.is_file()
+        and path.stat().st_size < 10**8
+        and any(map(path.read_bytes().__contains__, wanted))
+    )
