@@ -172,7 +172,8 @@ def test_two_hundred_damaged_files_give_a_result_or_a_cause(tmp_path, hybrid, al
     done = cli("annotate", tmp_path / "damaged", "-o", tmp_path / "out")
     found = vidannot.load(tmp_path / "out")
     assert done.returncode == 3
-    assert len(found.videos) + len(found.albums[0].photos) + len(found.failures) == 200
+    copies = json.loads((tmp_path / "out/run.json").read_text())["skipped"]
+    assert sum(map(len, (found.videos, found.albums[0].photos, found.failures, copies))) == 200
     assert [f for f in found.failures if "crashed" in f.cause or "scan failed" in f.cause] == []
     assert [
         s for s in done.stderr.splitlines() if not s.startswith(("error:", "incomplete:"))

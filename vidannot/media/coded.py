@@ -41,6 +41,8 @@ def hash_video(path: Path, take: Take) -> tuple[object, float]:
                 if display is None:
                     with suppress(av.FFmpegError):
                         display = next((Display.of(f, 1, 0) for f in decoder.decode(packet)), None)
+        if display is None:  # A copy with a ruined header must not stand for the whole one.
+            take(b"no frame")
         unit, origin = float(stream.time_base or 0), (container.start_time or 0) / av.time_base
         start, end = (
             round(t * unit - origin, 2) + 0 if first <= last else 0 for t in (first, last)

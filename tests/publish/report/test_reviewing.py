@@ -87,7 +87,7 @@ def test_moving_a_face_keeps_the_place_in_the_video(overview, demo_output):
 
 def test_questions_take_one_key_and_a_no_is_remembered(overview, demo_output):
     faces = [t.id for t in vidannot.load(demo_output).videos[0].tracks if t.person == "p1"]
-    overview.goto(f"{overview.url}report/people/p1.html")
+    overview.goto(urljoin(overview.url, "report/people/p1.html"))
     overview.check(f"[data-face='{faces[0]}'] .tick")
     overview.click("#move")
     overview.click("text=A new person")
