@@ -58,6 +58,7 @@ from vidannot.store.records import (
     SETTINGS,
     FolderSettings,
 )
+from vidannot.store.retagged import retagged
 
 CLUSTERS = Table("clusters", list[Cluster], is_cache=True)
 VIDEO_PEOPLE = Table("video people", VideoPeople, is_cache=True)
@@ -145,6 +146,9 @@ def scan(store: Store, config: Config, progress: bool) -> Scanned:
         _keep(store, batch, pool.run("Reading", batch.to_fingerprint(listing.requests)))
         requests = settle(listing, catalogue, batch)
         _keep(store, batch, pool.run("Scanning", batch.to_analyse(requests)))
+        if batch.wants_former:
+            for place, former in retagged(store, catalogue.inputs, inputs_of(requests, batch)[0]):
+                batch.know_as(place, former)
         inputs, faults = inputs_of(requests, batch)
         ids, faults = register(catalogue, requests, inputs, batch), listing.faults + faults
         mark_missing(catalogue, listing, batch)

@@ -13,12 +13,15 @@ from zlib import crc32
 import pytest
 
 import vidannot
+from examples.make_demo import demo_frames, encode
+from tests.clips import remux
 from tests.conftest import DEMO
 from vidannot.errors import StoreError
 from vidannot.files import write_file
 from vidannot.people.edits import Undo
 from vidannot.store import migrations
-from vidannot.store.database import database_of
+from vidannot.store.database import database_of, open_store
+from vidannot.store.records import INPUTS
 
 
 @pytest.fixture
@@ -48,6 +51,29 @@ def test_format_1_scans_are_renewed_when_annotated_and_still_compare_until_then(
     assert [(s.id, s.scanned) for s in found.run.inputs] == [(before.id, True)]
     assert {p.id: p.name for p in found.people} == {"p1": "Eileen Collins", "p2": "Grace Hopper"}
     assert (len(found.hidden), found.notes) == (1, [])
+
+
+@pytest.mark.parametrize("is_tagged", [True, False])
+def test_a_file_that_changed_since_format_1_is_the_same_only_if_it_looks_so(
+    folder, hybrid, tmp_path, is_tagged
+):
+    video = tmp_path / "demo.mp4"
+    with open_store(folder) as store:
+        [item] = (item for item in store.rows(INPUTS).values() if not item.is_album)
+        store.put(INPUTS, item.replace(files=[item.files[0].replace(location=str(video))]), item.id)
+    if is_tagged:
+        remux(DEMO, video, title="Tagged")
+    else:
+        encode(
+            video,
+            [frame[:, ::-1].copy() for frame in demo_frames()],
+            options={"preset": "ultrafast"},
+        )
+    found = vidannot.annotate(video, folder)
+    assert sorted(each.missing for each in found.videos) == (
+        [False] if is_tagged else [False, True]
+    )
+    assert (item.id in [each.id for each in found.videos], len(found.hidden)) == (True, 1)
 
 
 def test_files_that_format_1_published_are_known_as_ours_and_no_others(folder):

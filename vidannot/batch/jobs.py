@@ -113,6 +113,10 @@ class Batch:
         found = self.fingerprint(place)
         return found is not None and file.fingerprint in found.names
 
+    def know_as(self, place: Path, former: str) -> None:
+        key = self.stamp(place)
+        self.fingerprints[key] = self.fingerprints[key].replace(former=former)
+
     def stamp(self, place: Path) -> str:
         return self._stamps.get(place, ("", 0))[0]
 

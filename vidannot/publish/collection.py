@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from urllib.parse import quote
 
 from vidannot.paths import STORE_FOLDER, folded
@@ -18,7 +18,6 @@ from vidannot.results import (
     Track,
     VideoAnnotations,
 )
-from vidannot.scan.analysers.keyframes import KeyframeTimes
 from vidannot.scan.observations import TrackId
 from vidannot.store.records import File, Input
 
@@ -96,7 +95,7 @@ class _Builder:
             for record in [scan.tracks[key.track]]
         ]
         tracks.sort(key=lambda track: (track.start, track.boxes[0].box))
-        spans, times = scan.structure.shots, cast(KeyframeTimes, scan.records["keyframes"]).times
+        spans, times = scan.structure.shots, scan.keyframe_times
         present: list[dict[str, list[Span]]] = [{} for _ in spans]
         for track in tracks:
             if track.person:

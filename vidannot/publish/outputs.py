@@ -74,7 +74,7 @@ def _pictures(snapshot: Snapshot) -> Iterator[Output]:
     for item in snapshot.inputs:
         for file in item.files:
             scan = seen.scans[file.scan]
-            for number in range(len(scan.structure.shots) or 1):
+            for number in range(len(scan.keyframe_times)):
                 load = partial(seen.picture, "keyframes", file.analyses["keyframes"], number)
                 yield Output(keyframe_path(item, file, number), load, (scan.erasures,))
             for track in seen.tracks_of(file.scan):

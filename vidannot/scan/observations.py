@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from vidannot.faces.description import Description
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
+from vidannot.scan.analysers.keyframes import KeyframeTimes
 from vidannot.scan.analysers.shots import Structure
 from vidannot.settings import Settings
 from vidannot.values import Value
@@ -42,6 +43,10 @@ class Scan:
     @cached_property
     def tracks(self) -> list[TrackRecord]:
         return cast(Tracks, self.records["faces"]).tracks
+
+    @property
+    def keyframe_times(self) -> list[float]:
+        return cast(KeyframeTimes, self.records["keyframes"]).times
 
     @cached_property
     def erasures(self) -> int:

@@ -81,7 +81,7 @@ def _drop_damaged(store: Store) -> list[str]:
 def _is_whole(store: Store, item: Input, file: File) -> bool:
     try:
         seen = load_observations(store, [item.replace(files=[file])])
-        for number in range(len(seen.scans[file.scan].structure.shots) or 1):
+        for number in range(len(seen.scans[file.scan].keyframe_times)):
             seen.picture("keyframes", file.analyses["keyframes"], number)
         for track in seen.tracks_of(file.scan):
             seen.picture("faces", *track)
