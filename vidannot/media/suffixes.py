@@ -14,5 +14,6 @@ VIDEO_SUFFIXES = _suffixes(
 )
 PHOTO_SUFFIXES = _suffixes("avif bmp gif heic heif hif jfif jpe jpeg jpg pgm png ppm tif tiff webp")
 RAW_SUFFIXES = _suffixes(
-    "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw"
+    "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl "
+    "sr2 srf srw"
 )
