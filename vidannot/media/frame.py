@@ -6,16 +6,15 @@ from functools import cache
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import Colorspace, VideoReformatter
-from numpy.typing import NDArray
+from av.video.reformatter import VideoReformatter
 
+from vidannot.media.colour import to_bgr
 from vidannot.media.hdr import HDR_TRANSFERS, tone_map
-from vidannot.media.pixels import Pixels, shrink
+from vidannot.media.pixels import Pixels, shrink, turn
 from vidannot.media.pyav import ONE_THREAD
 
 MAX_PICTURE_SIDE = 1920
 """Larger frames are scaled down as they are converted; faces gain nothing from more."""
-UNSPECIFIED = 2
 
 
 @dataclass(frozen=True)
@@ -76,16 +75,9 @@ class Frame:
         frame, display = self.stored, self.display
         scale = min(1, MAX_PICTURE_SIDE / max(frame.width, frame.height))
         width, height = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
-        # Players take untagged HD for BT.709.
-        untagged_hd = frame.colorspace == UNSPECIFIED and frame.height > 576
-        pixels: NDArray[np.uint8] = converter.reformat(
-            frame,
-            width,
-            frame.height if frame.interlaced_frame else height,
-            "bgr24",
-            src_colorspace=Colorspace.ITU709 if untagged_hd else None,
-            **ONE_THREAD,
-        ).to_ndarray()  # type: ignore[assignment]
+        pixels = to_bgr(
+            frame, (width, frame.height if frame.interlaced_frame else height), converter
+        )
         if frame.interlaced_frame:
             pixels = pixels[::2]  # One field shows one instant, so it has no combing.
         size = (max(1, round(width * display.pixel_aspect)), height)
@@ -93,12 +85,7 @@ class Frame:
             pixels = shrink(pixels, size)
         if display.transfer in HDR_TRANSFERS:
             pixels = tone_map(pixels, display.transfer)
-        if display.transpose:
-            pixels = np.asarray(cv2.transpose(pixels))
-        for axis, flipped in enumerate((display.flip_y, display.flip_x)):
-            if flipped:
-                pixels = np.asarray(cv2.flip(pixels, axis))
-        return pixels
+        return turn(pixels, display.transpose, display.flip_x, display.flip_y)
 
 
 @cache

@@ -23,6 +23,15 @@ def fit(pixels: Pixels, side: int) -> Pixels:
     return shrink(pixels, (max(1, round(width * scale)), max(1, round(height * scale))))
 
 
+def turn(pixels: Pixels, transpose: bool, flip_x: bool, flip_y: bool) -> Pixels:
+    if transpose:
+        pixels = np.asarray(cv2.transpose(pixels))
+    for axis, flipped in enumerate((flip_y, flip_x)):
+        if flipped:
+            pixels = np.asarray(cv2.flip(pixels, axis))
+    return pixels
+
+
 def grey(pixels: Pixels) -> Pixels:
     return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
 
