@@ -1,37 +1,55 @@
 """Opening a video file safely, and picking out its picture."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
+from statistics import median_low
+from typing import BinaryIO
 from warnings import catch_warnings
 
 import av
 
 from vidannot.errors import InputError
 from vidannot.limits import MAX_FRAME_PIXELS
-from vidannot.media.pyav import ANY_METADATA
+from vidannot.media.pyav import ANY_METADATA, TAKES_PROBE_OPTIONS
+from vidannot.media.timing import MAX_SLIDE, MOVING_STEP
 
 # No playlist format is listed, so a file can never make FFmpeg open another.
-CONTAINERS = "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv,mxf,dv,rm,h264,hevc,mpegvideo,yuv4mpegpipe"
-MAX_FRAME_RATE = 240
+CONTAINERS = (
+    "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv,mxf,dv,rm,h264,hevc,m4v,mpegvideo,yuv4mpegpipe"
+)
+MAX_USUAL_RATE, MAX_FRAME_RATE = 240, 2000
+SAME_LENGTH = 0.9
+"""Streams at least this share as long as the longest compete by the size of their picture."""
 MAX_SKIPPED_BYTES = 2**30
 """How far to look for the rest of a broadcast capture after a damaged stretch."""
 
 
+class NoPicture(InputError):
+    """The file holds only sound."""
+
+
 def open_container(path: Path) -> av.container.InputContainer:
+    return open_part(path, None)
+
+
+def open_part(path: Path, part: BinaryIO | None) -> av.container.InputContainer:
     try:
         if not path.stat().st_size:
             raise InputError("the file is empty")
         # Only MPEG-TS takes `resync_size`, and the format is not known before the file is open.
         with catch_warnings(action="ignore"):
             container: av.container.InputContainer = av.open(
-                str(path.absolute()),
+                part or str(path.absolute()),
                 "r",
                 container_options={
                     "format_whitelist": CONTAINERS,
                     "protocol_whitelist": "file",
                     "resync_size": str(MAX_SKIPPED_BYTES),
                 },
-                options={"max_pixels": str(MAX_FRAME_PIXELS)},
+                options={"max_pixels": str(MAX_FRAME_PIXELS)} if TAKES_PROBE_OPTIONS else {},
                 **ANY_METADATA,
             )
         return container
@@ -42,20 +60,50 @@ def open_container(path: Path) -> av.container.InputContainer:
 
 
 def main_stream(container: av.container.InputContainer) -> av.VideoStream:
+    """Judged by the header alone."""
+    streams = picture_streams(container)
+    return longest(
+        streams, {s.index: float((s.duration or 0) * (s.time_base or 0)) for s in streams}
+    )
+
+
+def picture_streams(container: av.container.InputContainer) -> list[av.VideoStream]:
     cover = av.stream.Disposition.attached_pic
     streams = [stream for stream in container.streams.video if not stream.disposition & cover]
-    has_audio = container.streams.audio
+    if not streams and container.streams.audio:
+        raise NoPicture("it has sound but no picture")
     if not streams:
-        raise InputError("it has sound but no picture" if has_audio else "it holds no video")
-    decodable = [stream for stream in streams if stream.codec_context]
-    if not decodable:
+        raise InputError("it holds no video")
+    if not any(stream.codec_context for stream in streams):
         raise InputError("its video codec is unknown")
-    # A cover that is not flagged as one is a single frame, or at least in a photo's codec.
+    # A cover that is not flagged as one is a single frame.
+    return [stream for stream in streams if stream.frames != 1 and stream.codec_context] or [
+        stream for stream in streams if stream.codec_context
+    ]
+
+
+def measured_lengths(container: av.container.InputContainer) -> dict[int, float]:
+    """Seconds for each video stream's index. Reads the file to its end, without decoding."""
+    lengths = {stream.index: 0.0 for stream in container.streams.video}
+    latest: dict[int, float] = {}
+    with suppress(av.FFmpegError, IndexError):
+        for packet in container.demux(container.streams.video):
+            stamp, index = packet.pts if packet.dts is None else packet.dts, packet.stream_index
+            if stamp is not None and packet.time_base:
+                time = stamp * float(packet.time_base)
+                step = time - latest.get(index, time)
+                lengths[index] += step if 0 < step <= MAX_SLIDE else 0
+                latest[index] = time
+    return lengths
+
+
+def longest(streams: list[av.VideoStream], lengths: Mapping[int, float]) -> av.VideoStream:
+    enough = SAME_LENGTH * max(lengths[stream.index] for stream in streams)
     stream = max(
-        decodable,
+        streams,
         key=lambda s: (
-            s.frames != 1,
-            s.codec_context.name not in ("mjpeg", "png", "bmp"),
+            lengths[s.index] >= enough,
+            s.codec_context.name not in ("mjpeg", "png", "bmp"),  # Likely to be previews.
             _pixels(s),
         ),
     )
@@ -72,11 +120,21 @@ def _pixels(stream: av.VideoStream) -> int:
     return stream.codec_context.width * stream.codec_context.height
 
 
-def nominal_rate(stream: av.VideoStream) -> Fraction:
-    """Recordings from browsers state their clock's rate, such as 1000, or none at all."""
-    rates = (stream.guessed_rate, stream.average_rate)
-    stated = (Fraction(rate.numerator, rate.denominator) for rate in rates if rate)
-    return next((rate for rate in stated if rate <= MAX_FRAME_RATE), Fraction(30))
+def nominal_rate(
+    stream: av.VideoStream, first_stamps: Sequence[float], broadcast: bool
+) -> Fraction:
+    """The stated rate, unless the stamps of the first frames, in seconds, belie it."""
+    steps = [b - a for a, b in pairwise(sorted(set(first_stamps)))]
+    step = median_low(steps) if steps else 0
+    if broadcast and len(steps) > 1 and step > MOVING_STEP:  # FFmpeg guesses poorly at slides.
+        return 1 / Fraction(step).limit_denominator(1000)
+    for stated in filter(None, (stream.guessed_rate, stream.average_rate)):
+        rate = Fraction(stated.numerator, stated.denominator)
+        # Recordings from browsers state their clock's rate, such as 1000, or none at all.
+        if rate <= MAX_USUAL_RATE or (rate <= MAX_FRAME_RATE and 0.75 < rate * step < 1.25):
+            return rate
+    measured = round(len(steps) / sum(steps)) if steps else 0
+    return Fraction(min(measured, MAX_FRAME_RATE) if measured > MAX_USUAL_RATE else 30)
 
 
 def source_timecode(container: av.container.InputContainer, stream: av.VideoStream) -> str | None:

@@ -1,6 +1,7 @@
 """Decoding a video once, as a stream of frames, and noticing what is missing from it."""
 
 import math
+from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,43 +10,37 @@ from typing import Any, Self
 import av
 
 from vidannot.errors import InputError
-from vidannot.limits import MAX_FRAME_PIXELS
-from vidannot.media.container import main_stream, nominal_rate, open_container, source_timecode
+from vidannot.media.container import nominal_rate, source_timecode
 from vidannot.media.damage import DamageLog
 from vidannot.media.frame import Display, Frame
-from vidannot.media.timing import Clock
+from vidannot.media.parts import parts_of
+from vidannot.media.reader import Reader
+from vidannot.media.timing import Clock, is_gap
 from vidannot.results import VideoInfo
-
-MAX_THREADS = 16
 
 
 class Video:
     """An open video file. `info`, `end_frame` and `damage` follow what `frames` has yielded."""
 
     def __init__(self, path: Path, cores: int = 1) -> None:
-        self._container = open_container(path)
-        try:
-            self._stream = main_stream(self._container)
-        except InputError:
-            self._container.close()
-            raise
-        self._stream.codec_context.thread_type = "AUTO"
-        # Frame threads spend half their time waiting for one another.
-        self._stream.codec_context.thread_count = 1 if cores == 1 else min(2 * cores, MAX_THREADS)
-        # Few frames are predicted from B-frames, so skipping their deblocking spoils little.
-        self._stream.codec_context.options = {
-            "skip_loop_filter": "bidir",
-            "max_pixels": str(MAX_FRAME_PIXELS),
-        }
-        self.frame_rate = nominal_rate(self._stream)
-        self._duration = (self._container.duration or 0) / av.time_base
-        """Seconds, as the header claims; 0 if it is silent."""
-        self._format = self._container.format.name.split(",")[0]
+        self._path, self._cores = path, cores
+        self._parts = parts_of(path)
+        self._reader = reader = Reader(path, self._parts[0] if self._parts else None, cores)
+        self._format = reader.format
         broadcast = self._format in ("mpeg", "mpegts")
-        self._origin = (self._container.start_time or 0) / av.time_base
+        self.frame_rate = nominal_rate(reader.stream, reader.first_stamps(), broadcast)
+        self._codec = reader.stream.codec_context.codec.canonical_name
+        self._timecode = source_timecode(reader.container, reader.stream)
+        self._has_audio = bool(reader.container.streams.audio)
+        self._duration = (reader.container.duration or 0) / av.time_base
+        """Seconds, as the header claims; 0 if it is silent."""
+        if self._parts:
+            self._duration *= self._parts[-1].end / self._parts[0].end
+        self._origin = reader.origin
         self._clock = Clock(self._origin, float(1 / self.frame_rate), broadcast=broadcast)
         self._first: Frame | None = None
-        self._picture_start = self._end = self._data_end = 0.0
+        self._times = array("d")
+        self._picture_start = self._part_start = self._end = self._data_end = 0.0
         self._log = DamageLog(self._clock.period, broadcast)
         self._reached_the_end = False
         self.end_frame = 0
@@ -54,7 +49,7 @@ class Video:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._container.close()
+        self._reader.close()
 
     def frames(
         self,
@@ -70,11 +65,15 @@ class Video:
             stamp = stored.dts if self._format == "avi" else stored.pts
             if self._format == "avi" and number is None:  # The decoder's delay is in its stamps.
                 self._clock.restart(self._seconds(stamp) - self._stream_start())
-            time = self._clock.tick(None if stamp is None else self._seconds(stamp))
+            time = self._clock.tick(
+                None if stamp is None else self._seconds(stamp),
+                after_damage=self._log.suspects(self._end),
+            )
             if number is None or display is None:
                 self._picture_start = self._stream_start() if self._seeks(start) else time
                 number = round((time - self._picture_start) * self.frame_rate)
                 display = Display.of(stored, pixel_aspect, transfer)
+            number += self._clock.lost
             if time >= end:
                 break
             if (pixel_aspect, transfer) != (display.pixel_aspect, display.transfer):
@@ -90,6 +89,7 @@ class Video:
             if time >= start - 1e-6:
                 self._first = self._first or Frame(number, time, stored, display)
                 self.end_frame = number + 1
+                self._times.append(time)
                 yield Frame(number, time, stored, display)
             else:
                 self._log.forget()
@@ -103,16 +103,18 @@ class Video:
     @property
     def info(self) -> VideoInfo:
         assert self._first is not None
+        # A last frame may be stated to last through a gap.
+        ends_in_gap = is_gap([*self._times, self._end], len(self._times) - 1)
         return VideoInfo(
             width=self._first.size[0],
             height=self._first.size[1],
-            duration=round(self._end, 6),
+            duration=round(self._times[-1] + self._clock.period if ends_in_gap else self._end, 6),
             frame_rate=str(self.frame_rate),
             variable_rate=self._clock.uneven,
             picture_start=round(self._picture_start, 6),
-            timecode=source_timecode(self._container, self._stream),
-            codec=self._stream.codec_context.codec.canonical_name,
-            has_audio=bool(self._container.streams.audio),
+            timecode=self._timecode,
+            codec=self._codec,
+            has_audio=self._has_audio,
         )
 
     @property
@@ -120,12 +122,31 @@ class Video:
         """Why the frames are not the whole video, if they are not."""
         assert self._first is not None
         shortfall = self._shortfall() if self._reached_the_end else 0
-        return self._log.notes(self._first.time, self._end, shortfall)
+        return self._log.notes(self._times, self._end, shortfall)
 
     def _decode(self, start: float) -> Iterator[tuple[av.VideoFrame, float, int]]:
         """Each decodable frame with its pixel aspect and transfer, which broadcasts change."""
-        decoder = self._stream.codec_context
-        coded_aspect, aspect = decoder.sample_aspect_ratio, self._stream.sample_aspect_ratio
+        yield from self._decode_part(start)
+        for part in self._parts[1:]:
+            if self._log.broke_off:
+                self._log.fault(self._end)
+            try:
+                following = Reader(self._path, part, self._cores)
+            except InputError:
+                self._log.skipped_part(self._end)
+                continue
+            self._reader.close()
+            self._reader = following
+            self._has_audio |= bool(following.container.streams.audio)
+            self._origin, self._part_start = following.origin, self._end
+            self._clock.splice(self._end)
+            yield from self._decode_part(start)
+        self._reached_the_end = True
+
+    def _decode_part(self, start: float) -> Iterator[tuple[av.VideoFrame, float, int]]:
+        self._log.unread = max(self._log.unread, self._reader.unread)
+        stream, decoder = self._reader.stream, self._reader.stream.codec_context
+        coded_aspect, aspect = decoder.sample_aspect_ratio, stream.sample_aspect_ratio
         for packet in self._packets(start):
             try:
                 frames = decoder.decode(packet)
@@ -137,21 +158,20 @@ class Video:
             ratio = float(aspect or 1)
             for frame in frames:
                 yield frame, ratio if 0.2 < ratio < 5 else 1.0, decoder.color_trc
-        self._reached_the_end = True
 
     def _packets(self, start: float) -> Iterator["av.Packet[Any] | None"]:
         """The picture's packets, then None to flush the decoder."""
-        try:
-            if self._seeks(start):
-                self._container.seek(int((start + self._origin) * av.time_base))
-            for packet in self._container.demux():
-                self._account_for(packet)
-                if packet.size and packet.stream_index == self._stream.index:
-                    yield packet
-        except av.FFmpegError:
-            self._log.broke_off = True
-        except IndexError:  # PyAV trips over streams that appeared midway, once the file has ended.
-            pass
+        holes = self._reader.holes
+        if self._seeks(start):
+            self._reader.seek(start + self._origin)
+        for packet in self._reader.packets:
+            self._account_for(packet)
+            if packet.size and packet.stream_index == self._stream.index:
+                while holes and holes[0] < (packet.pos or 0):
+                    holes.pop(0)
+                    self._log.fault(self._end)
+                yield packet
+        self._log.broke_off = bool(holes) or self._reader.stopped_early
         yield None
 
     def _account_for(self, packet: "av.Packet[Any]") -> None:
@@ -163,6 +183,8 @@ class Video:
         if packet.pts is not None and (unit := packet.time_base):
             end = (packet.pts + (packet.duration or 0)) * float(unit) - self._origin
             self._data_end = max(self._data_end, end)
+            if self._log.broadcast and packet.stream.type == "audio":
+                self._clock.hear(end + self._origin)
             if is_picture and not packet.size:  # Theora's way to repeat a frame.
                 self._end = max(self._end, end)
 
@@ -170,19 +192,25 @@ class Video:
         """Seconds that the header promises and the file lacks."""
         found = max(self._end, self._data_end)  # Sound may outlast the picture.
         match self._format:
-            case "mpeg" | "mpegts":  # No header: the duration is FFmpeg's estimate.
+            case "mpeg" | "mpegts" | "dv":  # No header: the duration is FFmpeg's estimate.
                 return 0
             case "avi":
                 return self._seconds(self._stream.frames) - found
             case "mov":
-                return self._stream_start() + self._seconds(self._stream.duration) - self._end
+                # A movie that is all fragments states no frames, and counts from timestamp zero.
+                begins = self._stream_start() if self._stream.frames else -self._origin
+                return self._part_start + begins + self._seconds(self._stream.duration) - self._end
             case "matroska" | "flv" | "asf":  # These count from timestamp zero.
                 return self._duration - self._origin - found
         return self._duration - found
 
+    @property
+    def _stream(self) -> av.VideoStream:
+        return self._reader.stream
+
     def _seeks(self, start: float) -> bool:
         """Only these containers have an index that lands on the keyframe before a time."""
-        return start > 0 and self._format in ("mov", "matroska")
+        return start > 0 and self._format in ("mov", "matroska") and len(self._parts) < 2
 
     def _stream_start(self) -> float:
         return max(0.0, self._seconds(self._stream.start_time) - self._origin)

@@ -6,17 +6,20 @@ Each shot is then divided into windows, one for each sample:
     shot      |-------------------------|~~~~dissolve~~~~|--------|
     windows   |   1 s   |   1 s   |   the rest    |   the rest    |
     held      x  x  x  x  x  x  x  x  x                   x  x  x
+
+A gap in the recording belongs to no window. An empty one at its end keeps tracks from crossing it.
 """
 
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 
 from vidannot.media.frame import Frame
 from vidannot.media.pixels import Pixels
+from vidannot.media.timing import MOVING_STEP, is_gap
 from vidannot.results import ShotSpan, Transition
 from vidannot.shots.boundaries import BoundaryFinder
 from vidannot.shots.buffer import Boundary
@@ -68,7 +71,10 @@ class Sampler:
         self._finder = BoundaryFinder(frame_rate)
         self._length = 1 / sample_rate
         self._spacing = min(self._length, 1) / HELD_PER_WINDOW
+        self._period = 1 / frame_rate
         self._times: list[float] = []
+        self._numbers: list[int] = []
+        self._gaps_sought = 0
         self._held: deque[_Held] = deque()
         self._shots_done = 0
         self._last_miniature: Pixels | None = None
@@ -78,7 +84,7 @@ class Sampler:
         """Takes each frame with its miniature."""
         for frame, miniature in frames:
             if not self._times:
-                self._first_number, self._start = frame.number, frame.time
+                self._start = frame.time
                 self._shot = ShotStart(frame.time, frame.number, None)
                 self._last_held = _Held(0, frame, 0)
             self._take(frame, miniature)
@@ -101,6 +107,7 @@ class Sampler:
             if len(self._held) > max(12, room):
                 self._drop_one()
         self._times.append(frame.time)
+        self._numbers.append(frame.number)
         self._last_miniature, self._last_change = miniature, change
 
     def _drop_one(self) -> None:
@@ -117,12 +124,24 @@ class Sampler:
         while self._shots_done < len(boundaries) and boundaries[self._shots_done].frame < settled:
             boundary = boundaries[self._shots_done]
             time = self._times[boundary.frame]
-            yield from self._whole_windows(time)
+            yield from self._windows_before(boundary.frame)
             yield self._close_window(time)
-            self._shot = ShotStart(time, self._first_number + boundary.frame, self._timed(boundary))
+            self._shot = ShotStart(time, self._numbers[boundary.frame], self._timed(boundary))
             self._shots_done += 1
         if settled:
-            yield from self._whole_windows(self._times[settled - 1])
+            yield from self._windows_before(settled - 1)
+
+    def _windows_before(self, index: int) -> Iterator[Window]:
+        for last in range(self._gaps_sought, index):
+            if is_gap(self._times, last):
+                stop = self._times[last] + min(self._period, MOVING_STEP)
+                yield from self._whole_windows(stop)
+                final = self._close_window(stop)
+                self._start = self._times[last + 1]
+                yield final
+                yield replace(final, start=self._start, end=self._start, frames=[])
+        self._gaps_sought = index
+        yield from self._whole_windows(self._times[index])
 
     def _whole_windows(self, until: float) -> Iterator[Window]:
         """Those that leave the shot at least half a window more."""
