@@ -14,7 +14,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
-EXTRAS = ("dask", "editors", "evaluate", "youtube")
+EXTRAS = ("dask", "editors", "evaluate", "raw", "youtube")
 SYSTEMS = {  # sys_platform, platform_machine, platform_version, wheel tag
     "Linux, x86-64": ("linux", "x86_64", "", "manylinux_2_28_x86_64"),
     "Linux, ARM64": ("linux", "aarch64", "", "manylinux_2_28_aarch64"),
@@ -51,6 +51,7 @@ def lack(system, python, folder):
     markers = dict(
         zip(("sys_platform", "platform_machine", "platform_version"), facts, strict=True)
     )
+    markers["python_version"] = python
     command = [
         sys.executable,
         "-m",

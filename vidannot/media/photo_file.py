@@ -19,12 +19,16 @@ _TOO_LARGE = f"the photo is over the limit of {MAX_PHOTO_PIXELS // 10**6} megapi
 
 @contextmanager
 def open_photo(path: Path) -> Iterator[Image.Image]:
-    """The photo, not yet decoded. Faults in opening or decoding it come out as `InputError`."""
+    """The photo, not yet decoded, for its metadata. Of a RAW file, this is at best a preview."""
+    with photo_errors(), path.open("rb") as file, identify(file) as image:
+        yield image
+
+
+@contextmanager
+def photo_errors() -> Iterator[None]:
+    """Faults in opening or decoding a photo come out as `InputError`."""
     try:
-        with path.open("rb") as file, _identify(file) as image:
-            if image.width * image.height > MAX_PHOTO_PIXELS:
-                raise InputError(_TOO_LARGE)
-            yield image
+        yield
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_LARGE) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
@@ -32,7 +36,15 @@ def open_photo(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"the photo cannot be read: {cause}") from error
 
 
-def _identify(file: BinaryIO) -> Image.Image:
+def identify(file: BinaryIO) -> Image.Image:
+    file.seek(0)
+    image = _open(file)
+    if image.width * image.height > MAX_PHOTO_PIXELS:
+        raise InputError(_TOO_LARGE)
+    return image
+
+
+def _open(file: BinaryIO) -> Image.Image:
     """Not `Image.open`, whose size limit and readers can only be set for the whole program."""
     if not (start := file.read(16)):
         raise InputError("the file is empty")

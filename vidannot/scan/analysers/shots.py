@@ -25,7 +25,7 @@ class Structure(Value):
 class Shots(Analyser):
     """Its version stands for `media`, `shots` and the sampling too."""
 
-    name, version, Record = "shots", 1, Structure
+    name, version, Record = "shots", 2, Structure
     needs = ()
 
     def __init__(self, settings: ScanSettings, models: Path | None) -> None:
@@ -40,4 +40,4 @@ class Shots(Analyser):
     def take_photo(self, photo: Photo) -> Analysis:
         (width, height), orientation = photo.first.size, photo.first.orientation
         info = PhotoInfo(width=width, height=height, orientation=orientation)
-        return Analysis(Structure(photo=info))
+        return Analysis(Structure(photo=info, damage=list(photo.first.notes)))
