@@ -67,3 +67,10 @@ def test_every_byte_of_a_videos_picture_counts(tmp_path):
         path.write_bytes(data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :])
         names.add(fingerprint(path, is_photo=False).content)
     assert len(names) == 51
+
+
+def test_joined_recordings_that_begin_alike_are_told_apart(tmp_path):
+    start = clip(tmp_path / "start.mp4", "rocket").read_bytes()
+    for name in ("collins", "hopper"):
+        (path := clip(tmp_path / f"{name}.mp4", name)).write_bytes(start + path.read_bytes())
+    assert len({fingerprint(path, is_photo=False).content for path in tmp_path.iterdir()}) == 3

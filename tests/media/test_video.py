@@ -9,7 +9,6 @@ from av.video.reformatter import VideoReformatter
 from examples.make_demo import encode, view
 from tests.clips import clip, frames_of
 from vidannot.errors import InputError
-from vidannot.media.container import NoPicture
 from vidannot.media.timing import Clock
 from vidannot.media.video import Video
 
@@ -249,7 +248,7 @@ def test_sound_alone_is_refused(tmp_path):
     with av.open(str(tmp_path / "a.mp4"), "w") as container:
         stream, silence = add_sound(container, 1)
         container.mux(stream.encode(silence) + stream.encode())
-    with pytest.raises(NoPicture, match="sound but no picture"):
+    with pytest.raises(InputError, match="sound but no picture"):
         read(tmp_path / "a.mp4")
 
 

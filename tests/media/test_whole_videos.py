@@ -9,7 +9,6 @@ import pytest
 
 from examples.make_demo import encode
 from tests.media.test_video import UPRIGHT, add_sound, difference, picture, read, write
-from vidannot.media.container import main_stream, open_container
 
 SMALL = np.ascontiguousarray(UPRIGHT[:90, :160])
 FRAGMENTS = "frag_keyframe+empty_moov+default_base_moof"
@@ -115,9 +114,6 @@ def test_the_longest_stream_is_read_and_the_other_reported(tmp_path, name):
     frames, info, damage = read(tmp_path / name)
     assert (len(frames), info.width) == (100, 160)
     assert damage == ["Another video stream, of 1.0 s, was not read."]
-    if name == "a.mp4":
-        with open_container(tmp_path / name) as container:
-            assert main_stream(container).index == 1
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])

@@ -21,6 +21,8 @@ from vidannot.sources.remote import Remote
 
 Progress = Callable[[float], None]
 TICK = 0.25
+SLOWEST_DISK = 10**7
+"""Bytes a second."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,9 @@ def _watched(task: Task) -> Iterator[Progress]:
         seen, idle_ticks = 0, 0
         while not done.wait(TICK):
             seen, idle_ticks = beats, idle_ticks + 1 if beats == seen else 0
-            if idle_ticks * TICK >= task.config.stall_seconds:
+            # Before its first frame, a large file may have to be read through in silence.
+            survey = 0 if fraction else task.jobs[0].size / SLOWEST_DISK
+            if idle_ticks * TICK >= task.config.stall_seconds + survey:
                 os._exit(1)
             if task.progress_file:
                 with suppress(OSError):

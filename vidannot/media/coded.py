@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,11 @@ import av
 from PIL import ExifTags, Image, TiffImagePlugin
 
 from vidannot.errors import InputError
-from vidannot.media.container import main_stream, open_container, source_timecode
+from vidannot.media.container import open_container, source_timecode
 from vidannot.media.frame import Display
+from vidannot.media.parts import Part, parts_of
 from vidannot.media.photo_file import open_photo
+from vidannot.media.reader import Reader
 
 Take = Callable[[Any], None]
 Ranges = Iterator[tuple[int, int]]
@@ -27,29 +29,32 @@ _TIFF_DATA = {273: 279, 324: 325, 513: 514}
 
 def hash_video(path: Path, take: Take) -> tuple[object, float]:
     """Pass each packet of the picture to `take`. Returns how it is shown, and for how long."""
-    with open_container(path) as container:
-        stream, display = main_stream(container), None
-        decoder, first, last = stream.codec_context, math.inf, -math.inf
-        decoder.thread_count = 1
-        with suppress(av.FFmpegError, IndexError):  # The scan reports the damage.
-            for packet in container.demux(stream):
-                if not packet.size:
-                    continue
-                take(packet)
-                if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
-                    first, last = min(first, stamp), max(last, stamp)
-                if display is None:
-                    with suppress(av.FFmpegError):
-                        display = next((Display.of(f, 1, 0) for f in decoder.decode(packet)), None)
+    parts = parts_of(path)
+    shown = [_hash_part(path, parts[0] if parts else None, take)]
+    for part in parts[1:]:
+        with suppress(InputError):  # The scan reports it.
+            shown.append(_hash_part(path, part, take))
+    return shown, sum(end - start for start, end, _ in shown)
+
+
+def _hash_part(path: Path, part: Part | None, take: Take) -> tuple[float, float, object]:
+    with closing(Reader(path, part, 1)) as reader:
+        stream, display, first, last = reader.stream, None, math.inf, -math.inf
+        aspect, index = float(stream.sample_aspect_ratio or 1), stream.index
+        for packet in (each for each in reader.packets if each.size and each.stream_index == index):
+            take(packet)
+            if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
+                first, last = min(first, stamp), max(last, stamp)
+            if display is None:
+                with suppress(av.FFmpegError):
+                    frames = stream.codec_context.decode(packet)
+                    display = next((Display.of(frame, aspect, 0) for frame in frames), None)
         if display is None:  # A copy with a ruined header must not stand for the whole one.
             take(b"no frame")
-        unit, origin = float(stream.time_base or 0), (container.start_time or 0) / av.time_base
-        start, end = (
-            round(t * unit - origin, 2) + 0 if first <= last else 0 for t in (first, last)
-        )
-        aspect, has_audio = float(stream.sample_aspect_ratio or 1), bool(container.streams.audio)
-        tags = start, end, display, aspect, has_audio, source_timecode(container, stream)
-        return tags, end - start
+        times = (stamp * float(stream.time_base or 0) - reader.origin for stamp in (first, last))
+        start, end = (abs(round(time, 2)) if first <= last else 0 for time in times)
+        has_audio = bool(reader.container.streams.audio)
+        return start, end, (display, has_audio, source_timecode(reader.container, stream))
 
 
 def hash_photo(path: Path, take: Take) -> object:

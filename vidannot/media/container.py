@@ -11,7 +11,7 @@ from warnings import catch_warnings
 
 import av
 
-from vidannot.errors import InputError
+from vidannot.errors import NO_PICTURE, InputError
 from vidannot.limits import MAX_FRAME_PIXELS
 from vidannot.media.pyav import ANY_METADATA, TAKES_PROBE_OPTIONS
 from vidannot.media.timing import MAX_SLIDE, MOVING_STEP
@@ -27,15 +27,7 @@ MAX_SKIPPED_BYTES = 2**30
 """How far to look for the rest of a broadcast capture after a damaged stretch."""
 
 
-class NoPicture(InputError):
-    """The file holds only sound."""
-
-
-def open_container(path: Path) -> av.container.InputContainer:
-    return open_part(path, None)
-
-
-def open_part(path: Path, part: BinaryIO | None) -> av.container.InputContainer:
+def open_container(path: Path, part: BinaryIO | None = None) -> av.container.InputContainer:
     try:
         if not path.stat().st_size:
             raise InputError("the file is empty")
@@ -59,19 +51,11 @@ def open_part(path: Path, part: BinaryIO | None) -> av.container.InputContainer:
         raise InputError("not a video, or too damaged to open") from error
 
 
-def main_stream(container: av.container.InputContainer) -> av.VideoStream:
-    """Judged by the header alone."""
-    streams = picture_streams(container)
-    return longest(
-        streams, {s.index: float((s.duration or 0) * (s.time_base or 0)) for s in streams}
-    )
-
-
 def picture_streams(container: av.container.InputContainer) -> list[av.VideoStream]:
     cover = av.stream.Disposition.attached_pic
     streams = [stream for stream in container.streams.video if not stream.disposition & cover]
     if not streams and container.streams.audio:
-        raise NoPicture("it has sound but no picture")
+        raise InputError(NO_PICTURE)
     if not streams:
         raise InputError("it holds no video")
     if not any(stream.codec_context for stream in streams):

@@ -9,7 +9,7 @@ from typing import Any
 import av
 
 from vidannot.limits import MAX_FRAME_PIXELS
-from vidannot.media.container import longest, measured_lengths, open_part, picture_streams
+from vidannot.media.container import longest, measured_lengths, open_container, picture_streams
 from vidannot.media.parts import Part, PartFile
 
 MAX_THREADS = 16
@@ -86,4 +86,4 @@ class Reader:
 
 def _open(path: Path, part: Part | None, stack: ExitStack) -> av.container.InputContainer:
     file = stack.enter_context(PartFile(path, part)) if part else None
-    return stack.enter_context(open_part(path, file))
+    return stack.enter_context(open_container(path, file))

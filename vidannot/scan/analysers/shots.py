@@ -25,7 +25,7 @@ class Structure(Value):
 class Shots(Analyser):
     """Its version stands for `media`, `shots` and the sampling too."""
 
-    name, version, Record = "shots", 2, Structure
+    name, version, Record = "shots", 1, Structure
     needs = ()
 
     def __init__(self, settings: ScanSettings, models: Path | None) -> None:
