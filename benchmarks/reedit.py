@@ -23,6 +23,7 @@ from av.video.reformatter import VideoReformatter
 # Frames are uint8 arrays (count, 3, height, width) of limited-range Y, U and V.
 BLACK, WHITE = (np.array([y, 128, 128], np.uint8).reshape(3, 1, 1) for y in (16, 235))
 SECONDS_READ = 70
+MOVES = [(1, 1), (1, 1), (0, 1), (1, 0)]
 
 
 def mix(a, b, share):
@@ -62,6 +63,31 @@ def wipe(old, new, rng):
     return np.where(orders[rng.integers(len(orders))] < ramp(len(old)), new, old)
 
 
+def push(old, new, rng):
+    """From any side, the new picture pushes the old out, slides over it, or is uncovered."""
+    axis, way, (old_moves, new_moves) = rng.choice([1, 2]), rng.choice([-1, 1]), rng.choice(MOVES)
+    size = old.shape[axis + 1]
+    offsets = (size * (1 - np.cos(np.pi * ramp(len(old)).ravel())) / 2).round().astype(int)
+    order = np.arange(size)[::way].reshape((-1, 1) if axis == 1 else -1)
+    frames = old.copy()
+    for frame, coming, offset in zip(frames, new, offsets, strict=True):
+        going = np.roll(frame, way * offset * old_moves, axis)
+        frame[:] = np.where(order < offset, np.roll(coming, way * offset * new_moves, axis), going)
+    return frames
+
+
+def zoom(old, new, rng):
+    """Rush into the old picture, and out of the new."""
+    height, width = old.shape[2:]
+    frames, shares = old.copy(), ramp(len(old)).ravel()
+    for frame, coming, share in zip(frames, new, shares, strict=True):
+        scale = 1 + 12 * min(share, 1 - share) ** 2
+        matrix = cv2.getRotationMatrix2D((width / 2, height / 2), 0, scale)
+        mixed = mix(frame, coming, np.clip(3 * share - 1, 0, 1))
+        frame[:] = [cv2.warpAffine(plane, matrix, (width, height)) for plane in mixed]
+    return frames
+
+
 def fade(old, new, rng):
     colour = WHITE if rng.random() < 0.25 else BLACK
     hold = np.broadcast_to(colour, (rng.integers(1, 15), *old.shape[1:]))
@@ -87,14 +113,14 @@ def flicker(shot, rate, rng, depth=0.25):
 
 
 def pan(shot, rate, rng):
-    """Swing a whole picture's width and stay there, over a mirrored world, with motion blur."""
+    """Swing by about a picture's width and stay there, over a mirrored world, with motion blur."""
     swing, width = moment(shot, round(rate * rng.uniform(0.4, 0.8)), rng), shot.shape[3]
     if swing.stop:
-        offsets = width * (1 - np.cos(np.linspace(0, np.pi, swing.stop - swing.start + 1))) / 2
-        for frame, left, step in zip(shot[swing], offsets, np.diff(offsets), strict=False):
-            view = np.dstack([frame, frame[..., ::-1]])[..., round(left) :][..., :width]
+        eased = (1 - np.cos(np.linspace(0, np.pi, swing.stop - swing.start + 1))) / 2
+        offsets = np.pad(width * rng.uniform(0.5, 2) * eased, (0, len(shot)), mode="edge")
+        for frame, left, step in zip(shot[swing.start :], offsets, np.diff(offsets), strict=False):
+            view = np.dstack([frame, frame[..., ::-1], frame])[..., round(left) :][..., :width]
             frame[:] = [cv2.blur(plane, (1 + int(step / 2), 1)) for plane in view]
-        shot[swing.stop :] = shot[swing.stop :, ..., ::-1]
     return shot
 
 
@@ -120,6 +146,22 @@ def caption(shot, rate, rng):
     return shot
 
 
+def shoulder_graphic(shot, rate, rng):
+    """Show a still in an upper corner for a while, as beside a newsreader."""
+    height, width = shot.shape[2:]
+    corner = shot[
+        moment(shot, len(shot) // 2, rng), :, height // 10 : height // 2, -width * 2 // 5 :
+    ]
+    corner[:] = [cv2.resize(plane[::-1], corner.shape[:1:-1]) for plane in shot[0]]
+    return shot
+
+
+def lose_frames(shot, rate, rng):
+    for _ in range(2):
+        shot = np.delete(shot, moment(shot, rng.integers(1, 3), rng), axis=0)
+    return shot
+
+
 def shorten(shot, rate, rng):
     return shot[: rng.integers(3, 10)] if rng.random() < 0.6 else shot
 
@@ -128,13 +170,31 @@ def repeat(shot, rate, rng):
     return shot[np.arange(len(shot)) // 3 * 3]
 
 
-def bars(shot, rate, rng):
-    """Shrink the picture to 60% inside a black frame."""
-    framed = np.broadcast_to(BLACK, shot.shape).copy()
+def inset(shot, surround):
+    """Shrink the picture to 60% inside a fixed surround."""
+    framed = np.broadcast_to(surround, shot.shape).copy()
     top, left = (size // 5 for size in shot.shape[2:])
     for frame, window in zip(shot, framed[..., top:-top, left:-left], strict=True):
         window[:] = [cv2.resize(p, window.shape[:0:-1], None, 0, 0, cv2.INTER_AREA) for p in frame]
     return framed
+
+
+def bars(shot, rate, rng):
+    return inset(shot, BLACK)
+
+
+def studio_graphic(shot, rate, rng):
+    pattern = np.random.default_rng(0).integers(40, 220, (3, 9, 16), np.uint8)
+    return inset(shot, np.array([cv2.resize(plane, shot.shape[:1:-1]) for plane in pattern]))
+
+
+def noise_band(shot, rate, rng):
+    """Roll a band of tape noise down the picture."""
+    height = shot.shape[2]
+    for index, frame in enumerate(shot):
+        band = frame[0, int(index / rate * 0.45 * height) % height :][: height // 7]
+        band[:] = cv2.resize(rng.integers(16, 235, (20, 80), np.uint8), band.shape[::-1])
+    return shot
 
 
 def monochrome(shot, rate, rng):
@@ -160,6 +220,8 @@ EDITS = {
     "dissolves": Edit(overlap=(0.2, 1.5)),
     "old_dissolves": Edit(partial(flicker, depth=0.05), optical_dissolve, (0.5, 2)),
     "wipes": Edit(join=wipe, overlap=(0.3, 1.2)),
+    "pushes": Edit(join=push, overlap=(0.25, 1)),
+    "zooms": Edit(join=zoom, overlap=(0.3, 0.8)),
     "fades": Edit(join=fade, overlap=(0.2, 1)),
     "blended_cuts": Edit(overlap=(0.04, 0.04)),
     "short_shots": Edit(shorten),
@@ -169,7 +231,11 @@ EDITS = {
     "fast_pans": Edit(pan),
     "passers_by": Edit(passer_by),
     "captions": Edit(caption),
+    "shoulder_graphics": Edit(shoulder_graphic),
+    "lost_frames": Edit(lose_frames),
     "black_bars": Edit(bars),
+    "studio_graphic": Edit(studio_graphic),
+    "noise_band": Edit(noise_band),
     "black_and_white": Edit(monochrome),
     "dark": Edit(darken),
     "rescaled": Edit(width=256),

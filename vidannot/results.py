@@ -19,7 +19,7 @@ Box = tuple[float, float, float, float]
 """x, y, width and height, as fractions of the upright picture."""
 
 Method = Literal["hybrid", "classic", "paper"]
-TransitionKind = Literal["cut", "dissolve", "fade", "wipe"]
+TransitionKind = Literal["cut", "jump", "dissolve", "fade", "wipe"]
 
 
 class Origin(Value):

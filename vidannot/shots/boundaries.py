@@ -1,19 +1,15 @@
 """Find shot boundaries in a stream of frame miniatures. `docs/shots.md` gives the method."""
 
-from dataclasses import replace
-
 from vidannot.shots.buffer import BLANK, Boundary, FrameBuffer
+from vidannot.shots.bursts import LONGEST_SECONDS, LULL_SECONDS, find_bursts
 from vidannot.shots.cuts import find_cuts
 from vidannot.shots.dissolves import find_dissolves
 from vidannot.shots.fades import find_fades
 from vidannot.shots.samples import Samples
-from vidannot.shots.similarity import Match, Matcher, Miniature
+from vidannot.shots.similarity import MINIATURE_SIZE, Match, Miniature
 from vidannot.shots.wipes import find_wipes
 
 __all__ = ["MINIATURE_SIZE", "Boundary", "BoundaryFinder"]
-
-MINIATURE_SIZE = (64, 36)
-"""Width and height."""
 
 # Each search sees   | behind | batch | ahead |   and settles the batch.
 BEHIND_SECONDS = 1.0
@@ -37,7 +33,6 @@ class BoundaryFinder:
         self._frames: list[Miniature] = []
         self._first = 0
         """The index in the video of the first frame that is still held."""
-        self._matcher = Matcher(*MINIATURE_SIZE)
         self._matches: dict[tuple[int, int], Match] = {}
 
     def push(self, miniature: Miniature) -> None:
@@ -54,30 +49,28 @@ class BoundaryFinder:
 
     def _settle(self, horizon: int, closes: bool) -> None:
         first = self._first
-        buffer = FrameBuffer(self._frames, self._rate, self._match, opens=first == 0, closes=closes)
-        last = self.boundaries[-1] if self.boundaries else Boundary("cut", 0, 0, 0)
-        for found in _search(
-            buffer, range(self.settled - first, horizon - first), last.end - first
-        ):
-            start, frame = max(first + found.start, self.settled), first + found.frame
-            if start < horizon and frame >= start and frame > last.frame:
-                last = replace(found, start=start, end=first + found.end, frame=frame)
-                self.boundaries.append(last)
-                self.settled = last.end
+        buffer = FrameBuffer(self._frames, first, self._rate, self._matches, closes)
+        known, final = self.boundaries, len(self.boundaries)
+        batch = range(self.settled - first, horizon - first)
+        for found in _search(buffer, batch, known[-1].end - first if known else 0):
+            start = max(first + found.start, self.settled)
+            new = Boundary(found.kind, start, first + found.end, first + found.frame)
+            if new.frame < max(start, known[-1].frame + 1 if known else 1):
+                continue
+            if known and _are_pieces(known[-1], new, buffer):
+                if len(known) > final:
+                    known[-1] = known[-1].joined(new)
+            elif start < horizon:
+                known.append(new)
+            self.settled = max(self.settled, known[-1].end if known else 0)
         self.settled = max(self.settled, horizon)
         self._first = max(self.settled - self._behind, 0)
         del self._frames[: self._first - first]
         self._matches = {k: match for k, match in self._matches.items() if min(k) >= self._first}
 
-    def _match(self, a: int, b: int) -> Match:
-        key = (self._first + a, self._first + b)
-        if key not in self._matches:
-            self._matches[key] = self._matcher.match(self._frames[a], self._frames[b])
-        return self._matches[key]
-
 
 def _search(buffer: FrameBuffer, batch: range, last_end: int) -> list[Boundary]:
-    """The boundaries, in order. Fades overrule cuts; other transitions lie between both."""
+    """The boundaries, in order. Fades overrule cuts; later searches keep clear of earlier ones."""
     cuts, fades = list(find_cuts(buffer)), []
     taken = buffer.contrast < BLANK
     taken[: max(last_end, 0)] = True
@@ -87,6 +80,18 @@ def _search(buffer: FrameBuffer, batch: range, last_end: int) -> list[Boundary]:
         if parts_shots:
             fades.append(span)
     taken[[cut.frame for cut in cuts]] = True
+    bursts = list(find_bursts(buffer, taken))
+    for burst in bursts:
+        taken[burst.start : burst.end + 1] = True
     samples = Samples(buffer, taken, batch)
-    found = [*cuts, *fades, *find_wipes(samples), *find_dissolves(samples)]
+    found = [*cuts, *fades, *bursts, *find_wipes(samples), *find_dissolves(samples)]
     return sorted(found, key=lambda boundary: boundary.frame)
+
+
+def _are_pieces(a: Boundary, b: Boundary, buffer: FrameBuffer) -> bool:
+    """Whether they are one elaborate transition, such as a light that sweeps in and out again."""
+    return (
+        not (a.is_abrupt and b.is_abrupt)
+        and b.start - a.end <= buffer.frames(LULL_SECONDS)
+        and b.end - a.start <= buffer.frames(LONGEST_SECONDS)
+    )

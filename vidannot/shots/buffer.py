@@ -1,17 +1,21 @@
 """A few seconds of video, measured for the boundary searches, and what those searches report."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
 import numpy as np
 
 from vidannot.results import TransitionKind
-from vidannot.shots.similarity import NOISE, Array, Match, Miniature, picture_area
+from vidannot.shots.similarity import NOISE, Array, Match, Miniature, match
+from vidannot.shots.window import picture_area
 
 BLANK = 3.0
 """The highest contrast of a blank frame, which may have grain or a faint watermark."""
+REPEATED = 0.04
+"""A step under this share of a cut's is a repeated frame, which says nothing of motion."""
+SNOW = 0.5
+"""The least distance between two frames of snow."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,16 @@ class Boundary:
         """A transition split at its middle."""
         return cls(kind, start, end, (start + end) // 2)
 
+    @property
+    def is_abrupt(self) -> bool:
+        return self.kind in ("cut", "jump")
+
+    def joined(self, later: Self) -> Self:
+        """One transition over both. A cut inside it is where the new shot begins."""
+        kinds = {piece.kind for piece in (self, later) if not piece.is_abrupt}
+        whole = self.over(kinds.pop() if len(kinds) == 1 else "wipe", self.start, later.end)
+        return replace(whole, frame=next((p for p in (self, later) if p.is_abrupt), whole).frame)
+
 
 class FrameBuffer:
     """Consecutive frames, indexed from 0."""
@@ -35,34 +49,37 @@ class FrameBuffer:
     def __init__(
         self,
         frames: list[Miniature],
+        first: int,
         rate: float,
-        match: Callable[[int, int], Match],
-        *,
-        opens: bool,
+        matches: dict[tuple[int, int], Match],
         closes: bool,
     ) -> None:
-        self.rate = rate
-        self.match = match
-        """Compares two frames by optical flow. It is costly, so it is kept for candidates."""
-        self.opens, self.closes = opens, closes
+        """`first` is the place of the frames in the video, by which `matches` are remembered."""
+        self.rate, self._first, self._matches = rate, first, matches
+        self.opens, self.closes = first == 0, closes
         """Whether the video begins, and ends, with this buffer."""
         stack = np.array(frames)
-        self.pictures = _pictures(stack[:, 0])
-        """Luma at half size, without black bars."""
+        self._miniatures = stack = stack[..., *picture_area(stack[:, 0])]
+        self.lumas: Array = stack[:, 0]
+        """Without black bars or a fixed surround."""
+        self.pictures = _halved(self.lumas)
         pixels = self.pictures.reshape(len(stack), -1)
         weights = _without_corners(*self.pictures.shape[1:])
         centred = pixels - pixels.mean(axis=1, keepdims=True)
         squares = centred**2
         self.contrast: Array = np.sqrt(np.abs(squares @ weights - (centred @ weights) ** 2))
-        """The standard deviation of each picture."""
+        """The standard deviation of each picture. Snow is no picture, so it has none."""
         self._levelled = centred / (np.sqrt(squares.mean(axis=1, keepdims=True)) + NOISE)
-        # Blank frames differ only in the colour that levelling takes away.
         colours = stack[:, :, stack.shape[2] // 2].mean(axis=2)
+        moves = self.distance(np.s_[:-1], np.s_[1:])
+        for step in np.flatnonzero(moves > SNOW).tolist():
+            snow = [frame for frame in (step, step + 1) if _is_grain(self.pictures[frame])]
+            self.contrast[snow] = 0
+            colours[snow] = 128
+        # Blank frames differ only in the colour that levelling takes away.
         recoloured = np.abs(np.diff(colours, axis=0)).mean(axis=1) / (10 * NOISE)
         blank = np.maximum(self.contrast[:-1], self.contrast[1:]) < BLANK
-        self.steps: Array = np.r_[
-            0, np.where(blank, recoloured, self.distance(np.s_[:-1], np.s_[1:]))
-        ]
+        self.steps: Array = np.r_[0, np.where(blank, recoloured, moves)]
         """The distance of each frame from the one before."""
 
     def __len__(self) -> int:
@@ -76,18 +93,50 @@ class FrameBuffer:
         change: Array = np.abs(self._levelled[a] - self._levelled[b]).mean(axis=1)
         return change
 
+    def match(self, a: int, b: int) -> Match:
+        """Compare two frames by optical flow. It is costly, so it is kept for candidates."""
+        key = (self._first + a, self._first + b)
+        if key not in self._matches:
+            near = self.frames(0.5)
+            # Bars and surrounds also come and go within a buffer.
+            area = picture_area(self.lumas[max(min(a, b) - near, 0) : max(a, b) + near + 1])
+            self._matches[key] = match(*self._miniatures[[a, b]][..., *area])
+        return self._matches[key]
+
     def mismatch(self, a: int, b: int) -> float:
         """See `Match.mismatch`. An index past either end means the frame at that end."""
         a, b = (min(max(index, 0), len(self) - 1) for index in (a, b))
         return self.match(a, b).mismatch if a != b else 0
 
+    def lasting_mismatch(self, a: int, b: int) -> float:
+        """The mismatch of the likest pair from the second before a span and the second after.
 
-def _pictures(luma: Array) -> Array:
-    count, height, width = luma.shape
-    halved = cv2.resize(luma.reshape(-1, width), None, None, 0.5, 0.5, cv2.INTER_AREA)
-    halved = halved.reshape(count, height // 2, width // 2)
-    rows, columns = picture_area(halved.max(axis=0))
-    return halved[:, rows, columns].astype(np.float32)
+        It is low when the old picture comes back, as it does after someone passes the lens.
+        """
+        first = max(a - self.frames(1), 0)
+        before = edges(self.pictures[first : a + 1])
+        after = edges(self.pictures[b : b + self.frames(1) + 1])
+        sizes = np.outer(*(np.linalg.norm(side, axis=1) + 1 for side in (before, after)))
+        i, j = divmod(int((before @ after.T / sizes).argmax()), len(after))
+        return self.mismatch(first + i, b + j)
+
+
+def edges(pictures: Array) -> Array:
+    """A row for each picture."""
+    return np.hstack([np.diff(pictures, axis=i).reshape(len(pictures), -1) for i in (1, 2)])
+
+
+def _halved(lumas: Array) -> Array:
+    count, height, width = len(lumas), *(size // 2 for size in lumas.shape[1:])
+    rows = lumas[:, : 2 * height, : 2 * width].reshape(-1, 2 * width)
+    halved = cv2.resize(rows, None, None, 0.5, 0.5, cv2.INTER_AREA)
+    return halved.reshape(count, height, width).astype(np.float32)
+
+
+def _is_grain(picture: Array) -> bool:
+    """Whether a pixel says next to nothing of the one below, and little of the one beside it."""
+    down, across = (np.diff(picture, axis=axis).var() / (2 * picture.var() + 1) for axis in (0, 1))
+    return bool(down > 0.7 and across > 0.2)
 
 
 def _without_corners(height: int, width: int) -> Array:

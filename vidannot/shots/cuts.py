@@ -5,19 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vidannot.shots.buffer import Boundary, FrameBuffer
-from vidannot.shots.similarity import UNRELATED
+from vidannot.shots.buffer import REPEATED, Boundary, FrameBuffer
+from vidannot.shots.lone_steps import judge_lone_step
+from vidannot.shots.similarity import UNRELATED, Array
 
 CUT = 0.3
 """How far a cut's mismatch exceeds that of the steps beside it."""
 STILL = 0.15
 """A step with less distance than this hardly changes the picture."""
+FAINT = 0.03
+"""A step that rises less than this above those around it is noise."""
 DOUBT = 0.4
 """Where optical flow struggles, a cut's distance must rise by this share of the unrest too."""
 BLENDED = 0.3
 """A neighbouring step with this share of the rise is part of the same cut."""
-REPEATED = 0.04
-"""A step smaller than this share of the cut's is a repeated frame, which says nothing of motion."""
 HOLD_SECONDS = 1 / 8
 """The longest that a frame is repeated in moving pictures: animation on threes."""
 FLASH_SECONDS = 0.2
@@ -38,15 +39,36 @@ def _between_slides(buffer: FrameBuffer) -> Iterator[Boundary]:
 
 def _in_motion(buffer: FrameBuffer) -> Iterator[Boundary]:
     around = sliding_window_view(np.pad(buffer.steps, 4, mode="reflect"), 9)
-    usual = np.sort(around, axis=1)[:, 4]
-    before, rise, after = around[:, 3:6].T - usual
-    peaks = (rise > before) & (rise >= after) & (rise > STILL)
-    for frame in np.flatnonzero(peaks).tolist():
-        old, new = frame - 1, frame
-        if max(before[frame], after[frame]) > BLENDED * rise[frame]:
-            old, new = (old - 1, new) if before[frame] > after[frame] else (old, new + 1)
-        if old >= 0 and new < len(buffer) and _is_cut(buffer, old, new, rise[frame]):
+    rises = around - np.sort(around, axis=1)[:, 4:5]
+    before, rise, after = rises[:, 3:6].T
+    for frame in np.flatnonzero((rise > before) & (rise >= after) & (rise > FAINT)).tolist():
+        other = frame + _blended_step(buffer, frame, rises[frame])
+        old, new = min(frame, other) - 1, max(frame, other)
+        if old < 0 or new >= len(buffer) or buffer.steps[other] > buffer.steps[frame]:
+            continue
+        if rise[frame] > STILL and _is_cut(buffer, old, new, rise[frame]):
             yield Boundary("cut", old + 1, new, frame)
+        elif kind := judge_lone_step(buffer, old, new):
+            yield Boundary(kind, old + 1, new, frame)
+
+
+def _blended_step(buffer: FrameBuffer, frame: int, rises: Array) -> int:
+    """Where the cut's other step is, if a frame blends both shots; else 0.
+
+    `rises` are those of the nine steps around `frame`.
+    """
+    for gap in (1, 2):
+        offset = max((gap, -gap), key=lambda offset: rises[4 + offset])
+        old, new = min(frame, frame + offset) - 1, max(frame, frame + offset)
+        if rises[4 + offset] > BLENDED * rises[4] and (gap == 1 or _is_straight(buffer, old, new)):
+            return offset
+    return 0
+
+
+def _is_straight(buffer: FrameBuffer, old: int, new: int) -> bool:
+    """Whether the steps add up, as they do through a held blend but not through a short shot."""
+    direct = buffer.distance(max(old, 0), np.s_[new : new + 1])
+    return bool((direct > 0.8 * buffer.steps[old + 1 : new + 1].sum()).any())
 
 
 def _is_cut(buffer: FrameBuffer, old: int, new: int, rise: float) -> bool:
@@ -57,6 +79,7 @@ def _is_cut(buffer: FrameBuffer, old: int, new: int, rise: float) -> bool:
     return (
         mismatch > CUT + unrest
         and rise > STILL + DOUBT * unrest
+        and max(buffer.mismatch(step, step + 1) for step in (old, new - 1)) > unrest
         and all(buffer.mismatch(a, b) > UNRELATED for a, b in _returns(buffer, old, new))
     )
 

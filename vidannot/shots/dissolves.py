@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 
 from vidannot.shots.buffer import Boundary
@@ -21,7 +22,7 @@ LEAST_DRIFT = 0.75
 def find_dissolves(samples: Samples) -> Iterator[Boundary]:
     for a, b in _likely_spans(samples):
         if samples.is_free(a, b) and _dissolves(samples, a, b):
-            is_wipe = _is_patchwork(samples.pictures[a : b + 1])
+            is_wipe = is_patchwork(samples.pictures[a : b + 1])
             yield samples.take("wipe" if is_wipe else "dissolve", *_extent(samples, a, b))
 
 
@@ -63,7 +64,7 @@ def _bend(span: Array) -> float:
     return float(np.abs(stray).sum(axis=1).max() / np.abs(change).sum())
 
 
-def _is_patchwork(span: Array) -> bool:
+def is_patchwork(span: Array) -> bool:
     """Whether the middle picture's pixels are old or new rather than mixed, as in a fancy wipe."""
     old, middle, new = span[0], span[len(span) // 2], span[-1]
     nearer = np.minimum(abs(middle - old), abs(middle - new))
@@ -78,6 +79,11 @@ def _extent(samples: Samples, a: int, b: int) -> tuple[int, int]:
     starts, ends = (corner.reshape(-1, 1) for corner in corners)
     ramps = ((times - starts) / (ends - starts)).clip(0, 1)
     ramps -= ramps.mean(axis=1, keepdims=True)
-    progress = samples.apart[a, times] - samples.apart[b, times]
+    # Coarse blocks follow the mix even where the pictures move, which edges do not.
+    old, new, *blocks = (
+        cv2.resize(samples.pictures[time], (8, 8), interpolation=cv2.INTER_AREA).ravel()
+        for time in (a, b, *times)
+    )
+    progress = blocks @ (new - old)
     best = np.argmax(ramps @ progress / np.linalg.norm(ramps, axis=1))
     return starts[best].item(), ends[best].item()

@@ -56,7 +56,7 @@ def _around_blank(
         is_slow = whole.end - whole.start > buffer.frames(2 * BLINK_SECONDS)
         yield whole, is_slow or buffer.mismatch(whole.start - 1, whole.end) > UNRELATED
     else:
-        if fall:
-            yield Boundary.over("fade", whole.start, first), True
-        if rise:
-            yield Boundary.over("fade", end, whole.end), True
+        if fall is not None:
+            yield Boundary.over("fade" if fall else "cut", whole.start, first), True
+        if rise is not None:
+            yield Boundary.over("fade" if rise else "cut", end, whole.end), True

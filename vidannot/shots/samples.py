@@ -3,7 +3,7 @@
 import numpy as np
 
 from vidannot.results import TransitionKind
-from vidannot.shots.buffer import Boundary, FrameBuffer
+from vidannot.shots.buffer import Boundary, FrameBuffer, edges
 from vidannot.shots.similarity import Array
 
 PER_SECOND = 12
@@ -23,8 +23,8 @@ class Samples:
         frames = np.arange(0, len(buffer), self._stride)
         self.starts = np.flatnonzero((frames >= starts.start) & (frames < starts.stop))
         self._stretch = np.cumsum(taken)[frames]
-        edges = np.hstack([np.diff(self.pictures, axis=i).reshape(len(frames), -1) for i in (1, 2)])
-        products = edges @ edges.T
+        rows = edges(self.pictures)
+        products = rows @ rows.T
         energy = products.diagonal() + 1
         self.apart: Array = energy[:, None] + energy - 2 * products
         """The squared distance between the edges of each two samples."""
@@ -45,14 +45,7 @@ class Samples:
         return self._buffer.mismatch(a * self._stride, b * self._stride)
 
     def lasting_mismatch(self, a: int, b: int) -> float:
-        """The mismatch of the likest pair from the second before a span and the second after.
-
-        It is low when the old picture comes back, as it does after someone passes the lens.
-        """
-        first = max(a - PER_SECOND, 0)
-        pairs = self.unlike[first : a + 1, b : b + PER_SECOND + 1]
-        i, j = divmod(int(pairs.argmin()), pairs.shape[1])
-        return self.mismatch(first + i, b + j)
+        return self._buffer.lasting_mismatch(a * self._stride, b * self._stride)
 
     def drift(self, a: int, b: int) -> float:
         """How many miniature pixels the middle picture's parts lie from their place in either end.

@@ -1,6 +1,8 @@
 """How unlike two miniatures are, once motion, lighting, captions and black bars are discounted."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from threading import get_ident
 from typing import Any
 
 import cv2
@@ -11,22 +13,15 @@ Miniature = NDArray[np.uint8]
 """Y, U and V planes, of shape (3, height, width)."""
 Array = NDArray[Any]
 
-BLACK = 21
-"""The highest luma of a black bar: video black, 16, plus coding noise."""
+MINIATURE_SIZE = (64, 36)
+"""Width and height."""
+GRID = np.dstack(np.meshgrid(*map(range, MINIATURE_SIZE))).astype(np.float32)
 NOISE = 2.0
 """Luma contrast below this is grain, and is not amplified."""
 UNRELATED = 0.5
 """The mismatch above which two pictures have nothing in common."""
 ABOVE_CAPTIONS = 0.6
 """The upper share of the picture, which captions and subtitles leave alone."""
-
-
-def picture_area(brightest: Array) -> tuple[slice, slice]:
-    """The rows and columns inside any black bars, given each pixel's highest luma."""
-    x, y, width, height = cv2.boundingRect((brightest > BLACK).view(np.uint8))
-    if min(width / brightest.shape[1], height / brightest.shape[0]) < 0.25:
-        return np.s_[:, :]  # A title or a lamp in the dark.
-    return np.s_[y + 1 : y + height - 1, x + 1 : x + width - 1]  # The rim is partly bar.
 
 
 @dataclass(frozen=True)
@@ -37,33 +32,42 @@ class Match:
     """The share of detail that differs: 0 for the same picture, about 0.75 for unrelated ones."""
     flow: Array
     """How far each pixel of the first picture moved, as x and y in miniature pixels."""
+    change: float
+    """The mismatch above the captions, had motion not been allowed for."""
+    remainder: float
+    """The same, with motion allowed for."""
 
 
-class Matcher:
-    """Compares miniatures of one size."""
+def match(a: Miniature, b: Miniature) -> Match:
+    old, new = (cv2.resize(frame[0], MINIATURE_SIZE) for frame in (a, b))
+    flow = _optical_flow(get_ident()).calc(_levelled(old), _levelled(new), None)  # type: ignore[call-overload]
+    old, new = _detail(old), _detail(new)
+    moved = cv2.remap(  # type: ignore[call-overload]
+        new, GRID + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
+    recoloured = min(1, cv2.norm(a.ravel(), b.ravel(), cv2.NORM_L1) / a.size / (5 * NOISE))
+    change, remainder, *whole = (
+        _unshared(old[:rows], other[:rows], recoloured)
+        for rows in (round(ABOVE_CAPTIONS * len(old)), len(old))
+        for other in (new, moved)
+    )
+    return Match(min(change, remainder, *whole), flow, change, remainder)
 
-    def __init__(self, width: int, height: int) -> None:
-        self._size = (width, height)
-        self._grid = np.dstack(np.meshgrid(range(width), range(height))).astype(np.float32)
-        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self._flow.setFinestScale(0)
-        self._flow.setGradientDescentIterations(8)
 
-    def match(self, a: Miniature, b: Miniature) -> Match:
-        area = picture_area(np.maximum(a[0], b[0]))
-        old, new = (cv2.resize(frame[0][area], self._size) for frame in (a, b))
-        flow = self._flow.calc(_levelled(old), _levelled(new), None)  # type: ignore[call-overload]
-        old, new = _detail(old), _detail(new)
-        moved = cv2.remap(  # type: ignore[call-overload]
-            new, self._grid + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
-        recoloured = min(1, cv2.norm(a.ravel(), b.ravel(), cv2.NORM_L1) / a.size / (5 * NOISE))
-        mismatch = min(
-            _unshared(old[:rows], other[:rows], recoloured)
-            for other in (moved, new)
-            for rows in (len(old), round(ABOVE_CAPTIONS * len(old)))
-        )
-        return Match(mismatch, flow)
+@lru_cache(maxsize=8)
+def _optical_flow(thread: int) -> cv2.DISOpticalFlow:
+    """It keeps working memory, so threads can't share one."""
+    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    flow.setFinestScale(0)
+    flow.setGradientDescentIterations(8)
+    return flow
+
+
+def redrawn(a: Array, b: Array) -> float:
+    """The share of upright edges above the captions that are new. It tells two texts apart."""
+    rows = round(ABOVE_CAPTIONS * len(a))
+    old, new = (np.diff(frame[:rows].astype(np.float32)) / (4 * NOISE) for frame in (a, b))
+    return _unshared(np.tanh(old**3), np.tanh(new**3), 0, floor=0.005)
 
 
 def _levelled(plane: Array) -> Array:
@@ -80,7 +84,7 @@ def _detail(plane: Array) -> Array:
     return evened
 
 
-def _unshared(a: Array, b: Array, recoloured: float) -> float:
+def _unshared(a: Array, b: Array, recoloured: float, floor: float = 0.04) -> float:
     """One minus the correlation of two pictures' detail. Where there is none, colour decides."""
-    energy, floor = np.vdot(a, a) + np.vdot(b, b), 0.04 * a.size
+    energy, floor = np.vdot(a, a) + np.vdot(b, b), floor * a.size
     return float((energy - 2 * np.vdot(a, b) + floor * recoloured) / (energy + floor))

@@ -14,6 +14,8 @@ LENGTHS = (3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33)
 """The lengths that are tried, in samples."""
 FRONT = 4.0
 """How many times more energy a band's change has while the front crosses it than otherwise."""
+MOST_DETOUR = 2.0
+"""More means that the front leaves the picture as it found it, as a band of tape noise does."""
 MOST_DRIFT = 2.25
 """More means that the front is the edge of something that moves."""
 
@@ -22,11 +24,17 @@ def find_wipes(samples: Samples) -> Iterator[Boundary]:
     for a, b in _sweeps(samples):
         if (
             samples.is_free(a, b)
+            and _detour(samples.pictures[a : b + 1]) < MOST_DETOUR
             and samples.mismatch(a, b) > UNRELATED
             and samples.lasting_mismatch(a, b) > UNRELATED
             and samples.drift(a, b) < MOST_DRIFT
         ):
             yield samples.take("wipe", a, b)
+
+
+def _detour(span: Array) -> float:
+    """The energy of the steps over that of the change that lasts: 1 if each pixel changes once."""
+    return float((np.diff(span, axis=0) ** 2).sum() / ((span[-1] - span[0]) ** 2).sum())
 
 
 def _sweeps(samples: Samples) -> list[tuple[int, int]]:
