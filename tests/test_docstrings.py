@@ -23,7 +23,9 @@ PUBLIC = [
 ]
 
 
-@pytest.mark.parametrize("function", filter(inspect.isfunction, PUBLIC), ids=lambda f: f.__name__)
+@pytest.mark.parametrize(
+    "function", [*filter(inspect.isfunction, PUBLIC)], ids=lambda f: f.__name__
+)
 def test_a_public_function_has_an_example_that_runs(function, tmp_path, monkeypatch, request):
     if any(word in function.__doc__ for word in ('"out"', "demo.mp4", "fetch_models")):
         request.getfixturevalue("out")

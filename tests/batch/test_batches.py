@@ -312,7 +312,8 @@ def test_a_tls_cluster_gives_the_local_result_though_a_worker_is_killed(archive,
         process = start("run", tmp_path / "c.yaml", "-o", tmp_path / "far")
         wait_until(lambda: len(archive.asked("/storage")) >= before + 3 or process.poll())
         workers[0].kill()
-        [line] = process.communicate(timeout=120)[1].splitlines()
-        assert ("/details/gone" in line, process.returncode) == (True, 3), line
+        errors = process.communicate(timeout=120)[1]  # Dask may add that it lost a worker.
+        assert (errors.count("/details/gone"), process.returncode) == (1, 3), errors
+        assert "Traceback" not in errors
     assert results(tmp_path / "far") == results(local.folder)
     assert not list((tmp_path / "far").rglob("*.mp4"))

@@ -101,6 +101,111 @@ def test_gradual_transitions_have_their_kind_and_extent(join, seconds, rate):
     assert_one(found, join.__name__, 3 * rate, 3 * rate + count, slack=rate / 4)
 
 
+@pytest.mark.parametrize("rate", [15, 25, 60])
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("join", [reedit.push, reedit.zoom])
+def test_pushes_slides_and_zooms_are_one_transition(join, seed, rate):
+    count = round(rate * (0.45 + seed / 10))
+    old, new = (shot(2 * seed + i, 2 * rate + count, 1 / rate) for i in (0, 1))
+    [found] = find(overlap(old, new, count, join, seed), rate=rate)
+    assert 2 * rate < found.frame < 2 * rate + count
+    assert found.is_abrupt or found.frame == pytest.approx(2 * rate + count / 2, abs=rate / 6)
+
+
+def test_a_slow_push():
+    frames = overlap(shot(0, 110, 0), shot(1, 110, 0), 40, reedit.push, seed=1)
+    [found] = find(frames)
+    assert (found.kind, found.frame) == ("wipe", pytest.approx(90, abs=7))
+
+
+@pytest.mark.parametrize("widths", [0.5, 0.75, 1, 1.5])
+def test_a_whip_pan_is_no_push_even_by_exactly_the_width(widths):
+    swing = shot(3, 13, widths * WIDTH / 12)
+    assert find(swing[[0] * 50], swing, swing[[-1] * 50]) == []
+
+
+def test_a_long_dissolve_is_parted_at_its_middle_though_one_shot_is_bolder():
+    bold, dim = shot(0, 175, 0.05), reedit.mix(shot(1, 175, 0.02), reedit.BLACK, 0.6)
+    [found] = find(overlap(bold, dim, 100, reedit.dissolve))
+    assert (found.kind, found.frame) == ("dissolve", pytest.approx(125, abs=6))
+
+
+@pytest.mark.parametrize("lead_in", range(50, 110, 12))
+def test_a_light_that_sweeps_in_and_out_is_one_transition(lead_in):
+    light = reedit.mix(shot(9, 14, 0), reedit.WHITE, 0.7)
+    covered = overlap(shot(0, lead_in + 6), light, 6, reedit.wipe, seed=11)
+    [found] = find(overlap(covered, shot(1, 80), 6, reedit.wipe, seed=11))
+    assert lead_in <= found.frame <= lead_in + 14
+
+
+def talking(count):
+    """A figure that sways before a background that stays."""
+    frames, figure = shot(0, count, 0), shot(1, 1)[0, :, :28, :24]
+    outline = cv2.circle(np.zeros(figure.shape[1:], np.uint8), (12, 14), 11, 1, -1)
+    layers = np.dstack([*figure * outline, outline]).astype(np.float32)
+    for index, frame in enumerate(frames):
+        move = np.array([[1, 0, 20 + 3 * np.sin(index / 25)], [0, 1, 8]])
+        *planes, cover = cv2.warpAffine(layers, move, MINIATURE_SIZE).transpose(2, 0, 1)
+        frame[:] = frame * (1 - cover) + planes
+    return frames
+
+
+def test_a_stretch_cut_out_of_one_take_is_a_jump_and_lost_frames_are_not():
+    take = talking(220)
+    assert find(take[:60], take[90:]) == [Boundary("jump", 60, 60, 60)]
+    assert find(take[:78], take[81:]) == []
+    assert find(take) == []
+
+
+def test_a_blended_frame_that_is_held_is_one_cut():
+    frames = overlap(shot(0, 31), shot(1, 31), 1, reedit.dissolve)
+    assert_one(find(frames[:31], frames[30:]), "cut", 30, 32, slack=0)
+
+
+@pytest.mark.parametrize("window", [np.s_[12:24, :], np.s_[:, 22:42], np.s_[4:28, 24:60]])
+@pytest.mark.parametrize("surround", [plain(1, reedit.WHITE), shot(9, 1)], ids=["white", "picture"])
+def test_only_the_picture_inside_a_fixed_surround_is_judged(window, surround):
+    before = np.concatenate([shot(0, 60, 1), shot(1, 85, 0.03)])
+    inner = overlap(before, shot(2, 85, 0.03), 25, reedit.dissolve)
+    frames = surround[[0] * len(inner)]
+    frames[..., *window] = inner[..., *window]
+    first, *rest = find(frames)
+    assert [first] == cuts(60)
+    assert_one(rest, "dissolve", 120, 145, slack=6)
+
+
+@pytest.mark.parametrize("count", [25, 60, 300])
+def test_snow_between_recordings_is_a_shot(count):
+    snow = plain(count)
+    snow[:, 0] = np.random.default_rng(0).integers(60, 200, snow[:, 0].shape)
+    assert find(shot(0, 60), snow, shot(1, 60)) == cuts(60, 60 + count)
+
+
+def lettered(frames, text, height):
+    for frame in frames:
+        large = cv2.resize(frame[0], (640, 360), interpolation=cv2.INTER_NEAREST)
+        cv2.putText(large, text, (150, round(360 * height)), 0, 1.2, 235, 3)
+        frame[0] = cv2.resize(large, MINIATURE_SIZE, interpolation=cv2.INTER_AREA)
+    return frames
+
+
+@pytest.mark.parametrize("height", [0.3, 0.5, 0.7])
+def test_each_title_card_is_a_shot_but_a_line_over_a_still_is_not(height):
+    lines = ("The next morning", "A letter arrives", "Three years later")
+    assert find(*(lettered(plain(50), line, height) for line in lines)) == cuts(50, 100)
+    assert find(*(lettered(shot(0, 50, 0), line, height) for line in lines)) == []
+
+
+def test_a_cut_between_pictures_that_are_nearly_black():
+    assert find(*(reedit.mix(shot(seed, 150), reedit.BLACK, 0.94) for seed in (0, 1))) == cuts(150)
+
+
+def test_a_cut_from_black_at_the_start_though_the_picture_drops_out_again():
+    frames = shot(0, 60)
+    frames[3] = plain(1)
+    assert find(plain(70), frames) == cuts(70)
+
+
 @pytest.mark.parametrize("lead_in", range(40, 160, 7))
 @pytest.mark.parametrize("join", [reedit.dissolve, reedit.wipe, reedit.fade])
 def test_a_transition_is_found_once_wherever_the_batches_fall(join, lead_in):

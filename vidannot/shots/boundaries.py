@@ -1,6 +1,6 @@
 """Find shot boundaries in a stream of frame miniatures. `docs/shots.md` gives the method."""
 
-from vidannot.shots.buffer import BLANK, Boundary, FrameBuffer
+from vidannot.shots.buffer import Boundary, FrameBuffer
 from vidannot.shots.bursts import LONGEST_SECONDS, LULL_SECONDS, find_bursts
 from vidannot.shots.cuts import find_cuts
 from vidannot.shots.dissolves import find_dissolves
@@ -72,19 +72,20 @@ class BoundaryFinder:
 def _search(buffer: FrameBuffer, batch: range, last_end: int) -> list[Boundary]:
     """The boundaries, in order. Fades overrule cuts; later searches keep clear of earlier ones."""
     cuts, fades = list(find_cuts(buffer)), []
-    taken = buffer.contrast < BLANK
-    taken[: max(last_end, 0)] = True
+    buffer.taken[: max(last_end, 0)] = True
     for span, parts_shots in find_fades(buffer, [cut.frame for cut in cuts]):
         cuts = [cut for cut in cuts if not span.start <= cut.frame <= span.end]
-        taken[span.start : span.end] = True
+        buffer.take(span)
         if parts_shots:
             fades.append(span)
-    taken[[cut.frame for cut in cuts]] = True
-    bursts = list(find_bursts(buffer, taken))
-    for burst in bursts:
-        taken[burst.start : burst.end + 1] = True
-    samples = Samples(buffer, taken, batch)
-    found = [*cuts, *fades, *bursts, *find_wipes(samples), *find_dissolves(samples)]
+    samples = Samples(buffer, batch)
+    found = [
+        *fades,
+        *map(buffer.take, cuts),
+        *find_wipes(samples),
+        *find_bursts(buffer),
+        *find_dissolves(samples),
+    ]
     return sorted(found, key=lambda boundary: boundary.frame)
 
 

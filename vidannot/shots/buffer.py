@@ -12,8 +12,6 @@ from vidannot.shots.window import picture_area
 
 BLANK = 3.0
 """The highest contrast of a blank frame, which may have grain or a faint watermark."""
-REPEATED = 0.04
-"""A step under this share of a cut's is a repeated frame, which says nothing of motion."""
 SNOW = 0.5
 """The least distance between two frames of snow."""
 
@@ -76,11 +74,18 @@ class FrameBuffer:
             snow = [frame for frame in (step, step + 1) if _is_grain(self.pictures[frame])]
             self.contrast[snow] = 0
             colours[snow] = 128
+            moves[step] *= len(snow) < 2
         # Blank frames differ only in the colour that levelling takes away.
         recoloured = np.abs(np.diff(colours, axis=0)).mean(axis=1) / (10 * NOISE)
         blank = np.maximum(self.contrast[:-1], self.contrast[1:]) < BLANK
-        self.steps: Array = np.r_[0, np.where(blank, recoloured, moves)]
+        self.steps: Array = np.r_[0, np.maximum(blank * recoloured, moves)]
         """The distance of each frame from the one before."""
+        self.taken: Array = self.contrast < BLANK
+        """The frames that are blank or that a boundary leads into. Later searches keep clear."""
+
+    def take(self, boundary: Boundary) -> Boundary:
+        self.taken[boundary.start : boundary.end + 1] = True
+        return boundary
 
     def __len__(self) -> int:
         return len(self.pictures)

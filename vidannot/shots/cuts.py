@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vidannot.shots.buffer import REPEATED, Boundary, FrameBuffer
+from vidannot.shots.buffer import Boundary, FrameBuffer
 from vidannot.shots.lone_steps import judge_lone_step
 from vidannot.shots.similarity import UNRELATED, Array
 
 CUT = 0.3
-"""How far a cut's mismatch exceeds that of the steps beside it."""
+"""How far a cut's mismatch exceeds that beside it. A reverse angle can have less than 0.4."""
 STILL = 0.15
 """A step with less distance than this hardly changes the picture."""
 FAINT = 0.03
@@ -19,6 +19,8 @@ DOUBT = 0.4
 """Where optical flow struggles, a cut's distance must rise by this share of the unrest too."""
 BLENDED = 0.3
 """A neighbouring step with this share of the rise is part of the same cut."""
+REPEATED = 0.04
+"""A step smaller than this share of the cut's is a repeated frame, which says nothing of motion."""
 HOLD_SECONDS = 1 / 8
 """The longest that a frame is repeated in moving pictures: animation on threes."""
 FLASH_SECONDS = 0.2

@@ -14,7 +14,10 @@ REACHES = (1, 2, 3, 4, 6, 8, 11, 15, 20)
 DIFFERENT = 0.35
 """The least mismatch between the ends. A span may hold only the middle of a dissolve."""
 BEND = 0.6
-"""The most bend that is allowed, for a mismatch of 1 and a drift of 1 pixel."""
+"""The most bend that is allowed, for a mismatch of 1 and a drift of 1 pixel.
+
+More finds more dissolves between moving shots, and takes more motion for dissolves.
+"""
 LEAST_DRIFT = 0.75
 """Optical flow reports about this much between pictures that stand still as they mix."""
 

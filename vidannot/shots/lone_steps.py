@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from vidannot.results import TransitionKind
-from vidannot.shots.buffer import REPEATED, FrameBuffer
+from vidannot.shots.buffer import FrameBuffer
 from vidannot.shots.similarity import NOISE, Array, redrawn
 
 CALM_SECONDS = 0.25
@@ -15,6 +15,8 @@ FAINT_CUT = 0.15
 """How far its mismatch exceeds that of the greatest of those."""
 MOTION = 0.4
 """The share of a jump that optical flow explains. By chance it explains a quarter of any change."""
+FROZEN = 0.02
+"""A side that moves by less than this share of the step is a still, or a stalled stream."""
 ONWARD = 0.6
 """A step that correlates this well with the motion on both sides is lost frames, not a jump."""
 REDRAWN = 0.5
@@ -30,14 +32,12 @@ def judge_lone_step(buffer: FrameBuffer, old: int, new: int) -> TransitionKind |
     step = steps[old + 1 : new + 1].max()
     if step < LONE * steps[busier] or not _upsets_most(buffer.pictures, old, new, np.r_[sides]):
         return None
-    match, usual = buffer.match(old, new), buffer.match(busier - 1, busier)
-    if match.change < LONE * usual.change:  # Only the light changed, or a caption.
-        return None
-    if match.mismatch > FAINT_CUT + usual.mismatch:
-        return "cut"
-    if match.remainder < (1 - MOTION) * match.change and steps[calmer] > REPEATED * step:
-        return None if _goes_onward(buffer.pictures, old, new) else "jump"
-    lumas = buffer.lumas
+    lumas, match, usual = buffer.lumas, buffer.match(old, new), buffer.match(busier - 1, busier)
+    if match.change > LONE * usual.change:  # Or else only the light changed, or a caption.
+        if match.remainder < (1 - MOTION) * match.change and steps[calmer] > FROZEN * step:
+            return None if _goes_onward(buffer.pictures, old, new) else "jump"
+        if match.mismatch > FAINT_CUT + usual.mismatch:
+            return "cut"
     new_edges = redrawn(lumas[old], lumas[new]) - 2 * redrawn(lumas[busier - 1], lumas[busier])
     return "cut" if new_edges > REDRAWN else None
 

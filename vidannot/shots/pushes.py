@@ -29,10 +29,11 @@ def is_push(lumas: Array) -> bool:
 
 def _is_one_scene(left: Array, right: Array) -> bool:
     """Whether one picture overlaps the other or carries it on, as the two ends of a pan do."""
-    overlap = _fits(*_edges(np.array([right, left])))[0, 4:]
-    before, seam, after = np.abs(np.diff(np.hstack([left[:, -2:], right[:, :2]]))).mean(axis=0)
-    carries_on = seam < before + after and min(before, after) > NOISE / 2
-    return bool(carries_on or overlap.max(initial=0) > OVERLAP)
+    overlap = _fits(*_edges(np.array([right, left])))[0, left.shape[1] // 4 :]
+    inner, last, first = left[:, -2], left[:, -1], right[:, 0]
+    seam, step = np.abs(first - last).mean(), np.abs(last - inner).mean()
+    carries_on = step > NOISE / 2 and seam < min(1.5 * step, last.std() / 2)
+    return bool(carries_on or overlap.max() > OVERLAP)
 
 
 def _seam_crosses(span: Array) -> bool:

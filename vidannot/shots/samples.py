@@ -15,14 +15,13 @@ UNLIKE = 0.4
 class Samples:
     """Every few frames of a buffer. Indices count samples, and a span includes both its ends."""
 
-    def __init__(self, buffer: FrameBuffer, taken: Array, starts: range) -> None:
-        """Spans may begin on the frames in `starts`, and may not reach a `taken` frame."""
+    def __init__(self, buffer: FrameBuffer, starts: range) -> None:
+        """Spans may begin on the frames in `starts`."""
         self._buffer = buffer
         self._stride = buffer.frames(1 / PER_SECOND)
         self.pictures = buffer.pictures[:: self._stride]
         frames = np.arange(0, len(buffer), self._stride)
         self.starts = np.flatnonzero((frames >= starts.start) & (frames < starts.stop))
-        self._stretch = np.cumsum(taken)[frames]
         rows = edges(self.pictures)
         products = rows @ rows.T
         energy = products.diagonal() + 1
@@ -33,7 +32,8 @@ class Samples:
 
     def is_free(self, a: int | Array, b: int | Array) -> Array:
         """Whether no known boundary or blank frame lies between two samples."""
-        return np.asarray(self._stretch[a] == self._stretch[b])
+        stretch = np.cumsum(self._buffer.taken)[:: self._stride]
+        return np.asarray(stretch[a] == stretch[b])
 
     def changed(self, a: Array, b: Array) -> Array:
         """Which spans fit in the buffer, are free, and end unlike they begin."""
@@ -58,5 +58,4 @@ class Samples:
 
     def take(self, kind: TransitionKind, a: int, b: int) -> Boundary:
         """Make the frames between two samples a transition, which no later span may reach."""
-        self._stretch += np.arange(len(self.pictures)).clip(a, b)
-        return Boundary.over(kind, a * self._stride + 1, b * self._stride)
+        return self._buffer.take(Boundary.over(kind, a * self._stride + 1, b * self._stride))

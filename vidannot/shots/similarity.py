@@ -19,9 +19,11 @@ GRID = np.dstack(np.meshgrid(*map(range, MINIATURE_SIZE))).astype(np.float32)
 NOISE = 2.0
 """Luma contrast below this is grain, and is not amplified."""
 UNRELATED = 0.5
-"""The mismatch above which two pictures have nothing in common."""
+"""The mismatch above which two pictures have nothing in common. Motion seldom reaches it."""
 ABOVE_CAPTIONS = 0.6
 """The upper share of the picture, which captions and subtitles leave alone."""
+ABOVE_SUBTITLES = 0.78
+"""The share in which a title card has its text."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,8 @@ def _optical_flow(thread: int) -> cv2.DISOpticalFlow:
 
 
 def redrawn(a: Array, b: Array) -> float:
-    """The share of upright edges above the captions that are new. It tells two texts apart."""
-    rows = round(ABOVE_CAPTIONS * len(a))
+    """The share of upright edges above any subtitles that are new. It tells two texts apart."""
+    rows = round(ABOVE_SUBTITLES * len(a))
     old, new = (np.diff(frame[:rows].astype(np.float32)) / (4 * NOISE) for frame in (a, b))
     return _unshared(np.tanh(old**3), np.tanh(new**3), 0, floor=0.005)
 

@@ -49,7 +49,7 @@ def _window(change: Lumas) -> cv2.typing.Rect:
         sides = (padded, padded[::-1], padded.T, padded.T[::-1])
         # On each side, the line inside the rim changes and the line outside it does not.
         if all(
-            (FIXED * side[3, 3:-3] > side[0, 3:-3] + FIXED * GRAIN).mean() > 0.5 for side in sides
+            (FIXED * side[3, 3:-3] > side[0, 3:-3] + FIXED * GRAIN).mean() > 0.7 for side in sides
         ):
             return x, y, columns, rows
     return 0, 0, 0, 0
