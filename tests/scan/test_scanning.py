@@ -13,7 +13,7 @@ from examples.make_demo import dissolve, encode, view
 from tests.clips import cast, cli, clip, frames_of
 from vidannot.faces.finder import FaceFinder
 from vidannot.faces.runtimes import opencv
-from vidannot.faces.tracking import STEADY_LOOK, Tracker
+from vidannot.faces.tracking import STEADY_LOOK, Moment, Tracker
 from vidannot.media.video import Video
 from vidannot.scan import sampling
 from vidannot.scan.analysers.faces import Faces
@@ -181,7 +181,7 @@ def test_two_hundred_damaged_files_give_a_result_or_a_cause(tmp_path, hybrid, al
 
 
 def test_another_face_in_the_same_place_and_clothes_starts_a_new_track(models):
-    finder, tracker = FaceFinder("yunet", models, opencv), Tracker(2)
+    finder = FaceFinder("yunet", models, opencv)
     collins = view("collins")
     [face] = finder.in_frame(collins)
     hopper = view("hopper", (320, 360))
@@ -197,5 +197,7 @@ def test_another_face_in_the_same_place_and_clothes_starts_a_new_track(models):
         finder.observe(pixels, finder.in_frame(pixels)) for pixels in (collins, collins, swapped)
     ]
     assert seen[0][0].appearance @ seen[2][0].appearance > STEADY_LOOK
-    first, second, third = (tracker.add(n, faces, (n, n + 1)) for n, faces in enumerate(seen))
-    assert first == second != third
+    tracker = Tracker(finder, 2)
+    for n, faces in enumerate(seen):
+        tracker.add(Moment(n, n, n + 1, lambda: collins), faces, [])
+    assert [(each.start, each.end) for each in tracker.finish()] == [(0, 2), (2, 3)]

@@ -1,5 +1,6 @@
 """Finding faces in a picture, with a network or with OpenCV's cascades."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -41,6 +42,11 @@ class Detection:
         left, right, nose, mouth_left, mouth_right = (complex(*point) for point in self.landmarks)
         eyes, mouth = (left + right) / 2, (mouth_left + mouth_right) / 2
         return min(1, 2.5 * abs(((nose - eyes) / (mouth - eyes or 1)).imag))
+
+    def distance(self, other: "Detection") -> float:
+        """How far a face moved and grew, in face widths."""
+        moved = math.dist(self.centre, other.centre) / max(self.size, other.size)
+        return moved + 2 * abs(math.log(self.size / other.size))
 
     def moved(self, scale: float, x: float = 0, y: float = 0) -> "Detection":
         offset = np.array([x, y, 0, 0], np.float32)

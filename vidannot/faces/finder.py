@@ -1,7 +1,7 @@
 """From a picture to its faces, at the scales that close-ups and crowds need."""
 
-import math
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from vidannot.faces import DetectorName
@@ -18,6 +18,8 @@ SMALL_PIXELS = 24
 """Where faces are this small to the detector, it is likely to be missing others."""
 CROWD = 3
 CROP_SIDE = 128
+MAX_STRAY = 1.25
+"""How far from where it was a closer look may find a face, in face widths."""
 VAGUE_PIXELS = 32
 """Where a face is this small to the detector, its landmarks gain from a closer look."""
 SURE = 0.8
@@ -43,10 +45,7 @@ class FaceFinder:
         scale = max(pixels.shape) / SEARCH_SIDE
         if scale >= 1.5 and sum(face.size < SMALL_PIXELS * scale for face in faces) >= CROWD:
             return self._with_smaller(faces, pixels, 2 * SEARCH_SIDE)
-        vague = VAGUE_PIXELS * scale if scale > 1.2 else 0
-        return distinct(
-            [(face.size < vague and self.again(pixels, face)) or face for face in faces]
-        )
+        return self.placed_better(pixels, faces, VAGUE_PIXELS * scale) if scale > 1.2 else faces
 
     def in_photo(self, pixels: Pixels) -> list[Detection]:
         """A photo gets one look, so it is searched at its full size too."""
@@ -55,13 +54,23 @@ class FaceFinder:
             return self._with_smaller(faces, pixels, long_side)
         return faces
 
-    def again(self, pixels: Pixels, face: Detection) -> Detection | None:
-        """Look closely where a face was seen, in a smaller copy or a nearby frame."""
+    def placed_better(self, pixels: Pixels, faces: list[Detection], size: float) -> list[Detection]:
+        """Faces found in a smaller copy, after a closer look at those below a size."""
+        return distinct(
+            [(face.size < size and self.again(pixels, face, faces)) or face for face in faces]
+        )
+
+    def again(
+        self, pixels: Pixels, face: Detection, neighbours: Sequence[Detection]
+    ) -> Detection | None:
+        """Look closely where a face was seen. What lies nearer to a neighbour is not that face."""
         left, top = (face.centre - 1.5 * face.size).clip(0).astype(int).tolist()
         side = round(3 * face.size)
         around = detect(self._detector, pixels[top : top + side, left : left + side], CROP_SIDE)
         moved = (other.moved(1, left, top) for other in around)
-        return next((m for m in moved if math.dist(m.centre, face.centre) < face.size), None)
+        own = [m for m in moved if min((face, *neighbours), key=m.distance) is face]
+        nearest = min(own, key=face.distance, default=None)
+        return nearest if nearest and face.distance(nearest) < MAX_STRAY else None
 
     def observe(self, pixels: Pixels, faces: list[Detection]) -> list[Observation]:
         seen = (Observation(pixels, face, self._embed) for face in faces)

@@ -1,8 +1,9 @@
 """Searching a photo at no more resolution than its faces need."""
 
+import math
 from collections.abc import Callable
 
-from vidannot.faces.detection import Detection, distinct
+from vidannot.faces.detection import Detection
 from vidannot.faces.finder import FaceFinder
 from vidannot.faces.observation import Observation
 from vidannot.media.photo import FIRST_SIDE, Picture
@@ -24,7 +25,7 @@ def search_photo(at: Callable[[int], Picture], finder: FaceFinder) -> list[Obser
     if _needs_more(picture, found):
         searched, picture = picture, at(LAST_SIDE)
         found = [face.moved(searched.reduction / picture.reduction) for face in found]
-        found = distinct([finder.again(picture.pixels, face) or face for face in found])
+        found = finder.placed_better(picture.pixels, found, math.inf)
     return finder.observe(picture.pixels, _sure(found))
 
 

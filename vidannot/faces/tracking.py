@@ -1,11 +1,14 @@
 """Following faces through a shot, so that a good view lends its identity to the poor ones."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from vidannot.faces.detection import Detection
+from vidannot.faces.finder import FaceFinder
 from vidannot.faces.observation import Observation
+from vidannot.media.pixels import Pixels
 from vidannot.results import Sighting
 
 SAME_VIEW = 0.8
@@ -18,11 +21,24 @@ COSINE_BY_QUALITY = (0, 0.3, 1), (-1, 0.15, 0.5)
 """The better both views are, the more their embeddings must agree."""
 GOOD = 0.7
 """The prior quality of a view that needs no other."""
-MAX_EXTRA_LOOKS, MIN_IMPROVABLE_PIXELS = 2, 20
 MIN_CONFIDENCE = 0.5
 """A tracklet whose every view is less sure than this is taken for a false detection."""
 REACH = 1.5
 """Face widths that a head may move between samples."""
+PATIENCE = 1
+"""Seconds for which a track waits for its face. It always outlives one sample that misses it."""
+
+
+@dataclass(eq=False)
+class Moment:
+    """A frame, which stands for the time from `start` to `end`."""
+
+    time: float
+    start: float
+    end: float
+    picture: Callable[[], Pixels]
+    taken: list[Detection] = field(default_factory=list)
+    """The faces that are known to be in it."""
 
 
 @dataclass(eq=False)
@@ -32,80 +48,107 @@ class Tracklet:
     start: float
     end: float
     latest: Observation
+    latest_time: float
     sightings: list[Sighting] = field(default_factory=list)
     best: list[Observation] = field(default_factory=list)
     """Best first."""
-    extra_looks: int = 0
-
-    @property
-    def wants_another_look(self) -> bool:
-        """Only while it has no good view, and a nearby frame might give one."""
-        can_improve = self.latest.face.size > MIN_IMPROVABLE_PIXELS
-        return (
-            self.best[0].prior_quality < GOOD and can_improve and self.extra_looks < MAX_EXTRA_LOOKS
-        )
 
     @property
     def is_a_face(self) -> bool:
         return any(view.face.confidence >= MIN_CONFIDENCE for view in (*self.best, self.latest))
 
+    def extend(self, moment: Moment, face: Observation) -> None:
+        self.sightings.append(Sighting(time=round(moment.time, 6), box=face.box))
+        self.start, self.end = min(self.start, moment.start), max(self.end, moment.end)
+        if moment.time > self.latest_time:
+            self.latest, self.latest_time = face, moment.time
+
+    def offer(self, face: Observation, room: int) -> None:
+        """Keep a view if it is among the best. A repeat only replaces its twin."""
+        twins = [kept for kept in self.best if kept.pattern @ face.pattern > SAME_VIEW]
+        rival = (twins or self.best[room - 1 :])[-1:]
+        if not rival or face.prior_quality > rival[0].prior_quality:
+            kept = [other for other in self.best if other not in rival]
+            self.best = sorted([*kept, face], key=lambda other: -other.prior_quality)
+
 
 class Tracker:
-    def __init__(self, faces_per_track: int) -> None:
-        self.live: list[Tracklet] = []
-        self._faces_per_track = faces_per_track
+    """Links the faces of samples, and traces a face that comes or goes in the frames between."""
 
-    def add(
-        self, time: float, faces: list[Observation], span: tuple[float, float]
-    ) -> list[Tracklet]:
-        """Link one frame's faces, which stand for `span`. Returns each one's tracklet."""
-        linked: dict[int, Tracklet] = {}
-        for affinity in (_steadiness, _similarity):
-            free = [tracklet for tracklet in self.live if tracklet not in linked.values()]
-            pairs = [
-                (affinity(tracklet, face), index, tracklet)
-                for index, face in enumerate(faces)
-                if index not in linked
-                for tracklet in free
-            ]
-            for score, index, tracklet in sorted(pairs, key=lambda pair: -pair[0]):
-                if score > 0 and index not in linked and tracklet not in linked.values():
-                    linked[index] = tracklet
-        for index, face in enumerate(faces):
-            if index not in linked:
-                linked[index] = Tracklet(*span, face)
-                self.live.append(linked[index])
-            linked[index].latest, linked[index].end = face, span[1]
-            self.offer(linked[index], time, face)
-        return list(linked.values())
+    def __init__(self, finder: FaceFinder, faces_per_track: int) -> None:
+        self._finder, self._faces_per_track = finder, faces_per_track
+        self._live: list[Tracklet] = []
+        self._sample: Moment | None = None
+        self._since: list[Moment] = []
+        """The frames after the last sample."""
 
-    def retire(self, before: float | None = None) -> list[Tracklet]:
-        """Remove and return the tracklets that ended before a time, or all."""
-        ended = [tracklet for tracklet in self.live if before is None or tracklet.end < before]
-        self.live = [tracklet for tracklet in self.live if tracklet not in ended]
+    def add(self, sample: Moment, faces: list[Observation], around: list[Moment]) -> list[Tracklet]:
+        """Take a sample, its faces and its window's other frames. Returns the tracklets ended."""
+        between = self._since + [moment for moment in around if moment.time < sample.time]
+        sample.taken = [face.face for face in faces]
+        new = self._link(sample, faces)
+        self._trace_onwards(between)
+        for face in self._link(sample, new):
+            tracklet = Tracklet(sample.start, sample.end, face, sample.time)
+            self._live.append(tracklet)
+            self._sight(tracklet, sample, face)
+            self._trace(tracklet, sample, between[::-1])
+        since = min((self._sample or sample).time, sample.time - PATIENCE)
+        ended = [tracklet for tracklet in self._live if tracklet.latest_time < since]
+        self._live = [tracklet for tracklet in self._live if tracklet not in ended]
+        self._sample = sample
+        self._since = [moment for moment in around if moment.time > sample.time]
         return ended
 
-    def offer(self, tracklet: Tracklet, time: float, face: Observation) -> None:
-        """Note a view, and keep it if it is among the best. A repeat only replaces its twin."""
-        tracklet.sightings.append(Sighting(time=round(time, 6), box=face.box))
-        twins = [kept for kept in tracklet.best if kept.pattern @ face.pattern > SAME_VIEW]
-        rival = (twins or tracklet.best[self._faces_per_track - 1 :])[-1:]
-        if not rival or face.prior_quality > rival[0].prior_quality:
-            kept = [other for other in tracklet.best if other not in rival]
-            tracklet.best = sorted([*kept, face], key=lambda other: -other.prior_quality)
+    def finish(self) -> list[Tracklet]:
+        """End every tracklet, as at the end of a shot."""
+        self._trace_onwards(self._since)
+        ended, self._live, self._sample, self._since = self._live, [], None, []
+        return ended
 
+    def _link(self, sample: Moment, faces: list[Observation]) -> list[Observation]:
+        """Let faces continue tracklets. Returns those that continue none."""
+        left = list(faces)
+        for affinity in (_steadiness, _similarity):
+            free = [tracklet for tracklet in self._live if tracklet.latest_time < sample.time]
+            pairs = [(affinity(each, face), face, each) for face in left for each in free]
+            for score, face, tracklet in sorted(pairs, key=lambda pair: -pair[0]):
+                if score > 0 and face in left and tracklet.latest_time < sample.time:
+                    left.remove(face)
+                    self._sight(tracklet, sample, face)
+        return left
 
-def _distance(tracklet: Tracklet, seen: Observation) -> float:
-    """How far the face moved and grew, in face widths."""
-    before, after = tracklet.latest.face, seen.face
-    moved = math.dist(before.centre, after.centre) / max(before.size, after.size)
-    return moved + 2 * abs(math.log(before.size / after.size))
+    def _sight(self, tracklet: Tracklet, sample: Moment, face: Observation) -> None:
+        tracklet.extend(sample, face)
+        tracklet.offer(face, self._faces_per_track)
+
+    def _trace_onwards(self, moments: list[Moment]) -> None:
+        """Those last seen in the previous sample."""
+        for tracklet in self._live:
+            if self._sample and tracklet.latest_time == self._sample.time:
+                self._trace(tracklet, self._sample, moments)
+
+    def _trace(self, tracklet: Tracklet, sample: Moment, moments: list[Moment]) -> None:
+        """Follow a face from a sample through the frames to one side, until it is lost."""
+        last = tracklet.latest
+        neighbours = [face for face in sample.taken if face is not last.face]
+        for moment in moments:
+            pixels = moment.picture()
+            found = self._finder.again(pixels, last.face, neighbours + moment.taken)
+            seen = self._finder.observe(pixels, [found] if found else [])
+            if not seen or seen[0].appearance @ last.appearance < SAME_LOOK:
+                return
+            [last] = seen
+            moment.taken.append(last.face)
+            tracklet.extend(moment, last)
+            if tracklet.best[0].prior_quality < GOOD:  # Another view costs an embedding.
+                tracklet.offer(last, self._faces_per_track)
 
 
 def _steadiness(tracklet: Tracklet, face: Observation) -> float:
     """Positive if the face stayed in place, and an embedding would add nothing."""
     latest = tracklet.latest
-    if _distance(tracklet, face) > REACH / 2:
+    if latest.face.distance(face.face) > REACH / 2:
         return 0
     correlation = float(latest.pattern @ face.pattern)
     # Two good views that differ may be two people, as across a jump cut.
@@ -123,7 +166,7 @@ def _similarity(tracklet: Tracklet, face: Observation) -> float:
         evidence = min(face.quality, known.quality)
     if cosine >= SURE_COSINE and evidence > 0.3:
         return 2 + cosine
-    nearness = 1 - _distance(tracklet, face) / REACH
+    nearness = 1 - tracklet.latest.face.distance(face.face) / REACH
     if nearness <= 0 or cosine < np.interp(evidence, *COSINE_BY_QUALITY):
         return 0
     return (

@@ -24,9 +24,9 @@ from vidannot.results import ShotSpan, Transition
 from vidannot.shots.boundaries import BoundaryFinder
 from vidannot.shots.buffer import Boundary
 
-HELD_PER_WINDOW = 4
-FRAMES_PER_WINDOW = 3
-"""The sample, and spares for a second look at poor faces."""
+HELD_PER_SECOND = 4
+PLACES = (0.5, 0.3, 0.7, 0.1, 0.9)
+"""Where a window's frames lie in it: the sample, and those that show when a face comes and goes."""
 MAX_HELD_PIXELS = 150_000_000
 
 
@@ -54,7 +54,7 @@ class Window:
     start: float
     end: float
     frames: list[Frame]
-    """Held frames outside any transition, nearest the middle first."""
+    """Held frames outside any transition, spread over the window. The first is the sample."""
     stand_in: Frame
     """The held frame nearest the middle, for a shot that is all transition."""
 
@@ -70,7 +70,7 @@ class Sampler:
     def __init__(self, frame_rate: float, sample_rate: float) -> None:
         self._finder = BoundaryFinder(frame_rate)
         self._length = 1 / sample_rate
-        self._spacing = min(self._length, 1) / HELD_PER_WINDOW
+        self._spacing = min(self._length / 2, 1 / HELD_PER_SECOND)
         self._period = 1 / frame_rate
         self._times: list[float] = []
         self._numbers: list[int] = []
@@ -163,11 +163,17 @@ class Sampler:
         inside = []
         while self._held and self._held[0].frame.time < end:
             inside.append(self._held.popleft())
-        middle = (self._start + min(end, self._times[-1])) / 2
-        inside.sort(key=lambda held: abs(held.frame.time - middle))
+        length = min(end, self._times[-1]) - self._start
+        times = [self._start + place * length for place in PLACES]
+        inside.sort(key=lambda held: abs(held.frame.time - times[0]))
         nearby = self._finder.boundaries[max(0, self._shots_done - 1) : self._shots_done + 1]
         clean = [h.frame for h in inside if not any(b.start <= h.index < b.end for b in nearby)]
         stand_in = (inside or self._held or [self._last_held])[0].frame
-        window = Window(self._shot, self._start, end, clean[:FRAMES_PER_WINDOW], stand_in)
+        spread = dict.fromkeys(_nearest(clean, time) for time in times if clean)
+        window = Window(self._shot, self._start, end, list(spread), stand_in)
         self._start = end
         return window
+
+
+def _nearest(frames: list[Frame], time: float) -> Frame:
+    return min(frames, key=lambda frame: abs(frame.time - time))

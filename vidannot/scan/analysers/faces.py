@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from vidannot.faces.model_files import MODELS
@@ -13,7 +15,7 @@ from vidannot.values import Value
 
 if TYPE_CHECKING:
     from vidannot.faces.description import PackedFace
-    from vidannot.faces.tracking import Tracklet
+    from vidannot.faces.tracking import Moment, Tracklet
     from vidannot.media.video import Video
     from vidannot.scan.decoding import Photo, Sample
 
@@ -50,19 +52,20 @@ class Faces(Analyser):
         from vidannot.faces.tracking import Tracker
 
         self._finder = thread_finder(self.settings.detector, self.models)
-        self._tracker, self._shot = Tracker(self.settings.faces_per_track), 0
+        self._tracker, self._shot = Tracker(self._finder, self.settings.faces_per_track), 0
         self._tracks: list[TrackRecord] = []
         self._faces: list[list[PackedFace]] = []
         self._thumbnails: list[bytes] = []
 
     def take_sample(self, sample: Sample) -> None:
-        if sample.window.frames:
+        window = sample.window
+        if window.frames:
             self._follow(sample)
-        # A tracklet outlives one sample that misses it.
-        self._keep(self._tracker.retire(before=sample.window.start), math.inf)
+        elif window.start == window.end:  # A gap in the recording.
+            self._keep(self._tracker.finish())
 
     def end_shot(self, shot: ShotSpan) -> None:
-        self._keep(self._tracker.retire(), shot.end)
+        self._keep(self._tracker.finish(), shot.end)
         self._shot += 1
 
     def end_video(self, video: Video) -> Analysis:
@@ -70,30 +73,37 @@ class Faces(Analyser):
 
     def take_photo(self, photo: Photo) -> Analysis:
         from vidannot.faces.photo_search import search_photo
+        from vidannot.faces.tracking import Moment
 
-        self._tracker.add(0, search_photo(photo.at, self._finder), (0, 0))
-        self._keep(self._tracker.retire(), 0)
+        moment = Moment(0, 0, 0, lambda: photo.first.pixels)
+        self._tracker.add(moment, search_photo(photo.at, self._finder), [])
+        self._keep(self._tracker.finish())
         return self._result()
 
     def _result(self) -> Analysis:
         return Analysis(Tracks(tracks=self._tracks), self._thumbnails, self._faces)
 
     def _follow(self, sample: Sample) -> None:
-        window, finder = sample.window, self._finder
-        frame, *spare = window.frames
-        pixels = sample.picture(frame)
-        faces = finder.observe(pixels, finder.in_frame(pixels))
+        around = self._moments(sample)
+        [searched] = (each for each in around if each.time == sample.window.frames[0].time)
+        pixels = searched.picture()
+        faces = self._finder.observe(pixels, self._finder.in_frame(pixels))
         sample.interest += sum(face.prior_quality for face in faces)
-        tracklets = self._tracker.add(frame.time, faces, (window.start, window.end))
-        for frame in spare:
-            tracklets = [tracklet for tracklet in tracklets if tracklet.wants_another_look]
-            for tracklet in tracklets:
-                tracklet.extra_looks += 1
-                found = finder.again(pixels := sample.picture(frame), tracklet.latest.face)
-                for face in finder.observe(pixels, [found] if found else []):
-                    self._tracker.offer(tracklet, frame.time, face)
+        self._keep(self._tracker.add(searched, faces, around))
 
-    def _keep(self, tracklets: list[Tracklet], shot_end: float) -> None:
+    def _moments(self, sample: Sample) -> list[Moment]:
+        """A window's frames in order. Each stands for the part of it that it is nearest to."""
+        from vidannot.faces.tracking import Moment
+
+        window = sample.window
+        frames = sorted(window.frames, key=lambda frame: frame.time)
+        edges = [window.start, *((a.time + b.time) / 2 for a, b in pairwise(frames)), window.end]
+        return [
+            Moment(frame.time, start, end, partial(sample.picture, frame))
+            for frame, (start, end) in zip(frames, pairwise(edges), strict=True)
+        ]
+
+    def _keep(self, tracklets: list[Tracklet], shot_end: float = math.inf) -> None:
         for tracklet in filter(lambda tracklet: tracklet.is_a_face, tracklets):
             views = sorted(tracklet.best, key=lambda view: -view.quality)
             boxes = sorted(tracklet.sightings, key=lambda sighting: sighting.time)
