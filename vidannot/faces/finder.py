@@ -41,7 +41,7 @@ class FaceFinder:
             self._detector = Cascades(profiles=detector == "cascades")
 
     def in_frame(self, pixels: Pixels) -> list[Detection]:
-        faces = self._search(pixels)
+        faces = self.search(pixels)
         scale = max(pixels.shape) / SEARCH_SIDE
         if scale >= 1.5 and sum(face.size < SMALL_PIXELS * scale for face in faces) >= CROWD:
             return self._with_smaller(faces, pixels, 2 * SEARCH_SIDE)
@@ -49,7 +49,7 @@ class FaceFinder:
 
     def in_photo(self, pixels: Pixels) -> list[Detection]:
         """A photo gets one look, so it is searched at its full size too."""
-        faces, long_side = self._search(pixels), max(pixels.shape)
+        faces, long_side = self.search(pixels), max(pixels.shape)
         if long_side > 1.2 * SEARCH_SIDE:
             return self._with_smaller(faces, pixels, long_side)
         return faces
@@ -76,7 +76,7 @@ class FaceFinder:
         seen = (Observation(pixels, face, self._embed) for face in faces)
         return [face for face in seen if min(face.box[2:]) > 0]
 
-    def _search(self, pixels: Pixels) -> list[Detection]:
+    def search(self, pixels: Pixels) -> list[Detection]:
         faces = detect(self._detector, pixels, SEARCH_SIDE)
         if any(face.confidence > SURE for face in faces):
             return faces

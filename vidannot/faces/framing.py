@@ -1,7 +1,9 @@
-"""The part of a picture that a face's thumbnail shows."""
+"""Where a face and its thumbnail lie in a picture."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from vidannot.results import Box
 
 
 def portrait_square(centre: ArrayLike, size: float, picture: ArrayLike) -> tuple[int, int, int]:
@@ -10,3 +12,11 @@ def portrait_square(centre: ArrayLike, size: float, picture: ArrayLike) -> tuple
     extent = min(1.6 * size, sides.min())
     left, top = (np.asarray(centre) - extent / 2).clip(0, sides - extent).astype(int).tolist()
     return left, top, int(extent)
+
+
+def turned_box(box: Box, turns: int) -> Box:
+    """Where a box lies once its picture has had so many quarter turns, anticlockwise."""
+    for _ in range(turns % 4):
+        x, y, width, height = box
+        box = y, max(0.0, round(1 - x - width, 4)), height, width
+    return box

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,8 @@ from vidannot.values import Value
 if TYPE_CHECKING:
     from vidannot.faces.description import PackedFace
     from vidannot.faces.tracking import Moment, Tracklet
+    from vidannot.media.frame import Frame
+    from vidannot.media.pixels import Pixels
     from vidannot.media.video import Video
     from vidannot.scan.decoding import Photo, Sample
 
@@ -32,6 +34,8 @@ class TrackRecord(Value):
     quality: float
     erased: bool = False
     """Whether its person was forgotten. It keeps its number, so that other tracks keep theirs."""
+    turns: int = 0
+    """The quarter turns, anticlockwise, that set the face upright, as its thumbnail is."""
 
 
 class Tracks(Value):
@@ -50,9 +54,11 @@ class Faces(Analyser):
     def start(self) -> None:
         from vidannot.faces.finder import thread_finder
         from vidannot.faces.tracking import Tracker
+        from vidannot.faces.upright import WayUp
 
         self._finder = thread_finder(self.settings.detector, self.models)
         self._tracker, self._shot = Tracker(self._finder, self.settings.faces_per_track), 0
+        self._way_up, self._turns = WayUp(self._finder), 0
         self._tracks: list[TrackRecord] = []
         self._faces: list[list[PackedFace]] = []
         self._thumbnails: list[bytes] = []
@@ -76,7 +82,8 @@ class Faces(Analyser):
         from vidannot.faces.tracking import Moment
 
         moment = Moment(0, 0, 0, lambda: photo.first.pixels)
-        self._tracker.add(moment, search_photo(photo.at, self._finder), [])
+        faces, self._turns = search_photo(photo.at, self._finder)
+        self._tracker.add(moment, faces, [])
         self._keep(self._tracker.finish())
         return self._result()
 
@@ -84,26 +91,35 @@ class Faces(Analyser):
         return Analysis(Tracks(tracks=self._tracks), self._thumbnails, self._faces)
 
     def _follow(self, sample: Sample) -> None:
-        around = self._moments(sample)
-        [searched] = (each for each in around if each.time == sample.window.frames[0].time)
-        pixels = searched.picture()
-        faces = self._finder.observe(pixels, self._finder.in_frame(pixels))
+        frame = sample.window.frames[0]
+        faces = self._way_up.faces_in(sample.picture(frame), frame.time)
         sample.interest += sum(face.prior_quality for face in faces)
+        if self._way_up.turns != self._turns:
+            self._keep(self._tracker.finish())
+            self._turns = self._way_up.turns
+        around = self._moments(sample)
+        searched = next(moment for moment in around if moment.time == frame.time)
         self._keep(self._tracker.add(searched, faces, around))
 
     def _moments(self, sample: Sample) -> list[Moment]:
         """A window's frames in order. Each stands for the part of it that it is nearest to."""
         from vidannot.faces.tracking import Moment
+        from vidannot.faces.upright import turned
 
-        window = sample.window
+        def upright(frame: Frame) -> Pixels:
+            return turned(sample.picture(frame), turns)
+
+        window, turns = sample.window, self._turns
         frames = sorted(window.frames, key=lambda frame: frame.time)
         edges = [window.start, *((a.time + b.time) / 2 for a, b in pairwise(frames)), window.end]
         return [
-            Moment(frame.time, start, end, partial(sample.picture, frame))
+            Moment(frame.time, start, end, cache(partial(upright, frame)))
             for frame, (start, end) in zip(frames, pairwise(edges), strict=True)
         ]
 
     def _keep(self, tracklets: list[Tracklet], shot_end: float = math.inf) -> None:
+        from vidannot.faces.framing import turned_box
+
         for tracklet in filter(lambda tracklet: tracklet.is_a_face, tracklets):
             views = sorted(tracklet.best, key=lambda view: -view.quality)
             boxes = sorted(tracklet.sightings, key=lambda sighting: sighting.time)
@@ -115,8 +131,9 @@ class Faces(Analyser):
                     shot=self._shot,
                     start=round(tracklet.start, 6),
                     end=round(min(tracklet.end, shot_end), 6),
-                    boxes=boxes,
+                    boxes=[seen.replace(box=turned_box(seen.box, -self._turns)) for seen in boxes],
                     best=[sighting.box for sighting in boxes].index(views[0].box),
                     quality=round(faces[0].quality, 3),
+                    turns=self._turns,
                 )
             )

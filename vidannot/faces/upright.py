@@ -1,0 +1,76 @@
+"""Finding the way up of pictures that lie sideways or upside down with no tag to say so.
+
+`turns` counts the quarter turns, anticlockwise, that set a picture upright. The detector often
+finds an inverted face, with landmarks as if it were upright, but its embedding is then short.
+"""
+
+import math
+
+from vidannot.faces.finder import FaceFinder
+from vidannot.faces.observation import Observation
+from vidannot.media.pixels import Pixels, fit, turn
+
+PROBE_SIDE = 384
+SURE_CONFIDENCE, SURE_QUALITY = 0.97, 0.7
+"""A face that reaches either is upright."""
+MARGIN = 1.5
+"""How many times better another way up must be than the present one."""
+PROBE_SECONDS = 3
+
+
+def turned(pixels: Pixels, turns: int) -> Pixels:
+    return turn(pixels, turns in (1, 3), turns in (2, 3), turns in (1, 2))
+
+
+def are_upright(faces: list[Observation]) -> bool:
+    """Whether any is too good to be seen the wrong way up."""
+    return any(seen.face.confidence >= SURE_CONFIDENCE for seen in faces) or any(
+        seen.prior_quality >= SURE_QUALITY and seen.quality >= SURE_QUALITY for seen in faces
+    )
+
+
+def best_turns(finder: FaceFinder, pixels: Pixels, faces: list[Observation], present: int) -> int:
+    """The way up of a picture in which `faces` were found after the `present` turns."""
+    small, evidence = fit(pixels, PROBE_SIDE), {}
+    scale = max(pixels.shape[:2]) / max(small.shape[:2])
+    for turns in {0, 1, 2, 3} - {present}:
+        found = finder.search(turned(small, turns))
+        if likely := [face.moved(scale) for face in found if face.confidence >= SURE_QUALITY]:
+            seen = finder.observe(turned(pixels, turns), likely)
+            if any(each.quality >= SURE_QUALITY for each in seen):
+                evidence[turns] = _evidence(seen)
+    if not evidence or max(evidence.values()) < MARGIN * _evidence(faces):
+        return present
+    return max(evidence, key=evidence.__getitem__)
+
+
+def _evidence(faces: list[Observation]) -> float:
+    return sum(face.quality**2 for face in faces)
+
+
+class WayUp:
+    """The way up of a video. It holds until faces show another, as when a camera is turned."""
+
+    def __init__(self, finder: FaceFinder) -> None:
+        self.turns = 0
+        self._finder = finder
+        self._next_probe = -math.inf
+        self._confirmed = self._had_faces = False
+
+    def faces_in(self, pixels: Pixels, time: float) -> list[Observation]:
+        faces = self._search(pixels)
+        # The first faces of a video are not left to wait, or they might be tracked upside down.
+        arrived = bool(faces) and not (self._confirmed or self._had_faces)
+        self._had_faces = bool(faces)
+        if are_upright(faces):
+            self._confirmed, self._next_probe = True, time + PROBE_SECONDS
+        elif arrived or self.turns or time >= self._next_probe:
+            self._next_probe = time + PROBE_SECONDS
+            if (turns := best_turns(self._finder, pixels, faces, self.turns)) != self.turns:
+                self.turns = turns
+                return self._search(pixels)
+        return faces
+
+    def _search(self, pixels: Pixels) -> list[Observation]:
+        upright = turned(pixels, self.turns)
+        return self._finder.observe(upright, self._finder.in_frame(upright))
