@@ -19,7 +19,7 @@ class Networks:
     """Both networks on one thread. Not to be shared between threads."""
 
     def __init__(self, folder: Path, runtime: Runtime) -> None:
-        self._network = lru_cache(8)(partial(runtime, folder))
+        self._network = lru_cache(12)(partial(runtime, folder))
 
     def detect(self, pixels: Pixels, min_score: float) -> NDArray[np.float32]:
         """A row for each candidate: x, y, width, height, five landmarks' x and y, and a score."""

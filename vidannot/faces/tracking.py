@@ -57,14 +57,12 @@ class Tracklet:
     def is_a_face(self) -> bool:
         return any(view.face.confidence >= MIN_CONFIDENCE for view in (*self.best, self.latest))
 
-    def extend(self, moment: Moment, face: Observation) -> None:
+    def extend(self, moment: Moment, face: Observation, room: int) -> None:
+        """Note a view, and keep it if it is among the best. A repeat only replaces its twin."""
         self.sightings.append(Sighting(time=round(moment.time, 6), box=face.box))
         self.start, self.end = min(self.start, moment.start), max(self.end, moment.end)
         if moment.time > self.latest_time:
             self.latest, self.latest_time = face, moment.time
-
-    def offer(self, face: Observation, room: int) -> None:
-        """Keep a view if it is among the best. A repeat only replaces its twin."""
         twins = [kept for kept in self.best if kept.pattern @ face.pattern > SAME_VIEW]
         rival = (twins or self.best[room - 1 :])[-1:]
         if not rival or face.prior_quality > rival[0].prior_quality:
@@ -91,7 +89,7 @@ class Tracker:
         for face in self._link(sample, new):
             tracklet = Tracklet(sample.start, sample.end, face, sample.time)
             self._live.append(tracklet)
-            self._sight(tracklet, sample, face)
+            tracklet.extend(sample, face, self._faces_per_track)
             self._trace(tracklet, sample, between[::-1])
         since = min((self._sample or sample).time, sample.time - PATIENCE)
         ended = [tracklet for tracklet in self._live if tracklet.latest_time < since]
@@ -115,12 +113,8 @@ class Tracker:
             for score, face, tracklet in sorted(pairs, key=lambda pair: -pair[0]):
                 if score > 0 and face in left and tracklet.latest_time < sample.time:
                     left.remove(face)
-                    self._sight(tracklet, sample, face)
+                    tracklet.extend(sample, face, self._faces_per_track)
         return left
-
-    def _sight(self, tracklet: Tracklet, sample: Moment, face: Observation) -> None:
-        tracklet.extend(sample, face)
-        tracklet.offer(face, self._faces_per_track)
 
     def _trace_onwards(self, moments: list[Moment]) -> None:
         """Those last seen in the previous sample."""
@@ -140,9 +134,7 @@ class Tracker:
                 return
             [last] = seen
             moment.taken.append(last.face)
-            tracklet.extend(moment, last)
-            if tracklet.best[0].prior_quality < GOOD:  # Another view costs an embedding.
-                tracklet.offer(last, self._faces_per_track)
+            tracklet.extend(moment, last, self._faces_per_track)
 
 
 def _steadiness(tracklet: Tracklet, face: Observation) -> float:

@@ -15,7 +15,8 @@ SURE_CONFIDENCE, SURE_QUALITY = 0.97, 0.7
 """A face that reaches either is upright."""
 MARGIN = 1.5
 """How many times better another way up must be than the present one."""
-PROBE_SECONDS = 3
+FIRST_WAIT, LATER_WAIT = 3, 10
+"""Seconds between searches of the other ways up, before and after a face has confirmed one."""
 
 
 def turned(pixels: Pixels, turns: int) -> Pixels:
@@ -54,19 +55,21 @@ class WayUp:
     def __init__(self, finder: FaceFinder) -> None:
         self.turns = 0
         self._finder = finder
-        self._next_probe = -math.inf
+        self._checked = -math.inf
         self._confirmed = self._had_faces = False
 
     def faces_in(self, pixels: Pixels, time: float) -> list[Observation]:
+        """The faces of a sample, in the picture as it is after `turns`, which they may change."""
         faces = self._search(pixels)
-        # The first faces of a video are not left to wait, or they might be tracked upside down.
+        # The first faces are not left to wait, or they might be tracked upside down.
         arrived = bool(faces) and not (self._confirmed or self._had_faces)
         self._had_faces = bool(faces)
-        if are_upright(faces):
-            self._confirmed, self._next_probe = True, time + PROBE_SECONDS
-        elif arrived or self.turns or time >= self._next_probe:
-            self._next_probe = time + PROBE_SECONDS
-            if (turns := best_turns(self._finder, pixels, faces, self.turns)) != self.turns:
+        wait = LATER_WAIT if self._confirmed else FIRST_WAIT
+        if arrived or self.turns or time >= self._checked + wait:
+            self._checked = time
+            if are_upright(faces):
+                self._confirmed = True
+            elif (turns := best_turns(self._finder, pixels, faces, self.turns)) != self.turns:
                 self.turns = turns
                 return self._search(pixels)
         return faces
