@@ -106,7 +106,7 @@ def test_an_entrys_range_title_and_scan_settings(clips, tmp_path):
     }
     [video] = vidannot.annotate(output=tmp_path, config=Config(inputs=[entry])).videos
     assert (video.title, [(s.start, s.end) for s in video.shots]) == ("Part", [(1, 2), (2, 3)])
-    assert len(video.tracks[0].boxes) == 4
+    assert len(video.tracks[0].boxes) == 6  # Four samples, and a frame at each end.
     [wider] = vidannot.annotate(output=tmp_path, config=Config(inputs=[entry | {"end": 5}])).videos
     assert len(wider.shots) == 3
 

@@ -8,8 +8,11 @@ from examples.make_demo import view
 from tests.clips import frames_of
 from tests.faces.test_tracking import tracks_of
 from vidannot.faces import upright
+from vidannot.faces.framing import turned_box
 from vidannot.scan.analysers.faces import Faces
+from vidannot.scan.analysers.shots import Shots
 from vidannot.scan.decoding import scan_photo
+from vidannot.scan.erasure import erase
 from vidannot.settings import ScanSettings
 
 
@@ -61,3 +64,18 @@ def test_upright_video_is_seldom_searched_another_way(tmp_path, models, monkeypa
     monkeypatch.setattr(upright, "best_turns", lambda *given: calls.append(given) or 0)
     tracks_of(frames_of(name, seconds=5), tmp_path, models)
     assert len(calls) == probes
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_an_erased_neighbour_is_masked_in_an_upright_thumbnail(tmp_path, models, turns):
+    masks = []
+    for way in (0, turns):
+        cv2.imwrite(str(tmp_path / "a.png"), lying(view("collins"), way))
+        analysers = [kind(ScanSettings(), models) for kind in (Shots, Faces)]
+        found = scan_photo(tmp_path / "a.png", analysers)
+        [track] = found["faces"].record.tracks
+        x, y, width, height = turned_box(track.boxes[0].box, way)
+        beside = track.boxes[0].replace(box=turned_box((x + width, y, width, height), -way))
+        [jpeg] = erase(found, [track.replace(boxes=[beside])])["faces"].pictures
+        masks.append(abs(cv2.imdecode(np.frombuffer(jpeg, "B"), 0).astype(int) - 128) < 3)
+    assert all(mask[30:100, -12:].all() for mask in masks)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import cast
 
-from vidannot.faces.framing import portrait_square
+from vidannot.faces.framing import portrait_square, turned_box
 from vidannot.results import Box
 from vidannot.scan.analyser import Analysis
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
@@ -38,8 +38,9 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
     def thumbnail(track: TrackRecord, jpeg: bytes) -> bytes:
         info, best = structure.video or structure.photo, track.boxes[track.best]
         assert info
-        size = info.width, info.height
-        x, y, width, height = (value * size[n % 2] for n, value in enumerate(best.box))
+        size = (info.height, info.width) if track.turns % 2 else (info.width, info.height)
+        own = turned_box(best.box, track.turns)
+        x, y, width, height = (value * size[n % 2] for n, value in enumerate(own))
         square = portrait_square((x + width / 2, y + height / 2), math.sqrt(width * height), size)
         side = max(1, square[2])
         beside = [
@@ -49,7 +50,7 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
                 w * size[0] / side,
                 h * size[1] / side,
             )
-            for x, y, w, h in boxes_at(best.time)
+            for x, y, w, h in (turned_box(box, track.turns) for box in boxes_at(best.time))
         ]
         return _masked(jpeg, beside, 1)
 
