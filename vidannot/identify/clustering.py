@@ -1,15 +1,17 @@
 """Grouping faces into people by a threshold on the kernel's distance."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Self, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vidannot.faces.description import Description, Vector, unit
-from vidannot.identify.blocks import blocks
+from vidannot.identify.blocks import blocks, nearest_pairs
+from vidannot.identify.crowd import Crowd
 from vidannot.identify.linkage import average_linkage, lenient
 from vidannot.kernels import Kernel, distances
 from vidannot.kernels.expression import KernelSpec
@@ -40,7 +42,7 @@ class Group:
     faces: tuple[Description, ...]
     """Best first."""
     frames: frozenset[Hashable]
-    """Where it was seen. Groups that share a frame are different people."""
+    """Where it was seen. Groups that share a frame are different people, but see `doubles`."""
 
     @property
     def quality(self) -> float:
@@ -79,6 +81,14 @@ class Clusterer:
     block_size: int = BLOCK_SIZE
     caution: float = 0
     """A group's squared distances grow by this share of the quality that it lacks."""
+    crowd: Crowd | None = None
+    _spreads: WeakKeyDictionary[Group, float] = field(default_factory=WeakKeyDictionary, init=False)
+
+    def among(self, groups: Sequence[Group]) -> Self:
+        """As strict as this collection calls for. Only embeddings tell that."""
+        if not groups or "embedding" not in self.kernel.fields():
+            return self
+        return replace(self, crowd=Crowd.of(self.sketches(groups)))
 
     def cluster(self, groups: list[Group]) -> list[Group]:
         """People. Poor groups that join nobody are left out.
@@ -108,12 +118,24 @@ class Clusterer:
         self, groups: Sequence[Group], others: Sequence[Group] | None = None, jobs: int = 1
     ) -> NDArray[np.float64]:
         """The mean squared distance between the faces of each two groups; good faces count more."""
-        faces, shares = _shares(groups, self.caution)
-        other_faces, other_shares = (
-            (None, shares) if others is None else _shares(others, self.caution)
-        )
+        faces, shares = self._shares(groups)
+        other_faces, other_shares = (None, shares) if others is None else self._shares(others)
         squares = distances(self._kernel, faces, other_faces, jobs) ** 2
         return np.asarray(shares @ squares @ other_shares.T)
+
+    def distances(self, group: Group, others: Sequence[Group]) -> NDArray[np.float64]:
+        """To each of the others, as the threshold judges them."""
+        spreads = np.array([self._spread(each) for each in (group, *others)])
+        squares = lenient(self.gaps([group], others), spreads[:1], spreads[1:], LENIENCY)[0]
+        return np.asarray(np.sqrt(squares.clip(0)))
+
+    def likely_pairs(
+        self, groups: Sequence[Group], owners: Sequence[int] | None = None
+    ) -> Iterator[tuple[int, int]]:
+        """Each group with the few that may match it, likeliest first. None has the same owner."""
+        if len(groups) > 1:
+            settled = np.array(owners or range(len(groups)))
+            yield from nearest_pairs(self.sketches(groups), self._floor, settled)
 
     def matches(self, queries: list[Group], groups: list[Group]) -> list[tuple[float, int, int]]:
         """The distance, query and group of each pair within the threshold, nearest first."""
@@ -121,21 +143,14 @@ class Clusterer:
             return []
         sketches = self.sketches([*queries, *groups])
         found: list[tuple[float, int, int]] = []
-        spread = cache(lambda group: self.gaps([group]).item())
         for number, query in enumerate(queries):
             nearness = sketches[len(queries) :] @ sketches[number]
             likeliest = [
                 i for i in np.argsort(-nearness)[:SHORTLIST].tolist() if nearness[i] >= self._floor
             ]
             if others := [groups[index] for index in likeliest]:
-                spreads = np.array([spread(group) for group in (query, *others)])
-                squares = lenient(self.gaps([query], others), spreads[:1], spreads[1:], LENIENCY)[0]
-                found += zip(
-                    np.sqrt(squares.clip(0)).tolist(),
-                    [number] * len(others),
-                    likeliest,
-                    strict=True,
-                )
+                apart = self.distances(query, others).tolist()
+                found += zip(apart, [number] * len(others), likeliest, strict=True)
         return sorted(match for match in found if match[0] <= self.threshold)
 
     def sketches(self, groups: Sequence[Group]) -> Vector:
@@ -156,6 +171,24 @@ class Clusterer:
         if "embedding" not in self.kernel.fields():
             return -1
         return 1 - self.threshold**2 / 2 - SHORTLIST_MARGIN
+
+    def _spread(self, group: Group) -> float:
+        if group not in self._spreads:
+            self._spreads[group] = self.gaps([group]).item() if group.faces[1:] else 0
+        return self._spreads[group]
+
+    def _shares(self, groups: Sequence[Group]) -> tuple[list[Description], NDArray[np.float64]]:
+        """All the groups' faces, and each face's share in each group."""
+        faces = [face for group in groups for face in group.faces]
+        shares = np.zeros((len(groups), len(faces)))
+        owners = np.repeat(np.arange(len(groups)), [len(group.faces) for group in groups])
+        shares[owners, np.arange(len(faces))] = [face.quality for face in faces]
+        shares /= shares.sum(axis=1, keepdims=True)
+        lack = 1 - np.array([[group.quality] for group in groups], float)
+        if self.crowd:
+            shares *= self.crowd.stretch(np.array([face.embedding for face in faces]))
+            lack **= 1 + self.crowd.weight  # The stretch tells more of all but the poorest faces.
+        return faces, shares * (1 + self.caution * lack)
 
     def _blocks(self, groups: list[Group], settled: NDArray[np.intp]) -> list[list[int]]:
         if len(set(settled.tolist())) < 2:
@@ -200,18 +233,6 @@ def _pooled(face: Description, with_appearance: bool) -> Vector:
     quarter = (face.pointset.positions > 50) @ [1, 2]
     pooled = (quarter == np.arange(4)[:, None]) @ face.pointset.attributes.astype(np.float32)
     return np.concatenate([unit(pooled).ravel() / 2, face.appearance * with_appearance])
-
-
-def _shares(
-    groups: Sequence[Group], caution: float
-) -> tuple[list[Description], NDArray[np.float64]]:
-    """All the groups' faces, and each face's share in each group."""
-    faces = [face for group in groups for face in group.faces]
-    shares = np.zeros((len(groups), len(faces)))
-    owners = np.repeat(np.arange(len(groups)), [len(group.faces) for group in groups])
-    shares[owners, np.arange(len(faces))] = [face.quality for face in faces]
-    stretch = [[1 + caution * (1 - group.quality)] for group in groups]
-    return faces, shares / shares.sum(axis=1, keepdims=True) * stretch
 
 
 def _seen_together(groups: list[Group]) -> NDArray[np.bool_]:

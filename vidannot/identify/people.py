@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from vidannot.identify.clustering import REPRESENTATIVES, Clusterer, Group, in_parallel
+from vidannot.identify.doubles import join_doubles
 from vidannot.identify.ids import Anchors, Ids, assign_ids
 from vidannot.identify.references import Reference
 from vidannot.keys import Maker
@@ -54,8 +55,8 @@ def cluster_people(
                 else _singles(seen, scan)
             )
         ]
-        clusterer = across_files(own.identify, jobs)
-        people = clusterer.cluster(groups)
+        clusterer = across_files(own.identify, jobs).among(groups)
+        people = join_doubles(seen, clusterer.cluster(groups), clusterer)
         found += _named(
             seen, people, [r for r in references if r.face and own is settings], clusterer
         )
