@@ -94,6 +94,8 @@ class Face(Value):
     person: str | None
     """Null when the face is too poor to identify."""
     thumbnail: str
+    confidence: float | None = None
+    """From 0 to 1: how sure it is that `person` is right. 1 if the user said so; null if none."""
 
 
 class Track(Face):

@@ -114,6 +114,12 @@ class Clusterer:
                 break
         return [group for group in groups if group.quality >= self.min_quality]
 
+    def roughly(self) -> Self:
+        """Many times quicker: by the embedding alone, if the kernel has one."""
+        if "embedding" not in self.kernel.fields():
+            return self
+        return replace(self, kernel=KernelSpec.model_validate({"linear": "embedding"}))
+
     def gaps(
         self, groups: Sequence[Group], others: Sequence[Group] | None = None, jobs: int = 1
     ) -> NDArray[np.float64]:
@@ -129,13 +135,10 @@ class Clusterer:
         squares = lenient(self.gaps([group], others), spreads[:1], spreads[1:], LENIENCY)[0]
         return np.asarray(np.sqrt(squares.clip(0)))
 
-    def likely_pairs(
-        self, groups: Sequence[Group], owners: Sequence[int] | None = None
-    ) -> Iterator[tuple[int, int]]:
-        """Each group with the few that may match it, likeliest first. None has the same owner."""
-        if len(groups) > 1:
-            settled = np.array(owners or range(len(groups)))
-            yield from nearest_pairs(self.sketches(groups), self._floor, settled)
+    def likely_pairs(self, groups: Sequence[Group]) -> Iterator[tuple[int, int]]:
+        """Each group with the few that may match it, likeliest first."""
+        if groups:
+            yield from nearest_pairs(self.sketches(groups), self._floor, np.arange(len(groups)))
 
     def matches(self, queries: list[Group], groups: list[Group]) -> list[tuple[float, int, int]]:
         """The distance, query and group of each pair within the threshold, nearest first."""

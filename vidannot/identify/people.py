@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from vidannot.identify.clustering import REPRESENTATIVES, Clusterer, Group, in_parallel
+from vidannot.identify.confidence import confidences
 from vidannot.identify.doubles import join_doubles
 from vidannot.identify.ids import Anchors, Ids, assign_ids
 from vidannot.identify.references import Reference
@@ -14,8 +15,8 @@ from vidannot.values import Value
 
 CLUSTERER = Maker("clustering", 1)
 
-VideoPeople = list[list[int]]
-"""The tracks of each person in one video."""
+VideoPeople = list[dict[int, float]]
+"""The tracks of each person in one video, each with its confidence."""
 
 
 class Cluster(Value):
@@ -23,6 +24,8 @@ class Cluster(Value):
     name: str | None
     """From a reference photo."""
     tracks: list[TrackId]
+    confidences: list[float]
+    """One for each track."""
 
 
 class Clustering(NamedTuple):
@@ -43,6 +46,7 @@ def cluster_people(
     """The machine's view of who is who, in order of appearance."""
     found: list[tuple[str | None, list[TrackId]]] = []
     in_videos: dict[str, VideoPeople] = {}
+    sure: dict[TrackId, float] = {}
     for own, scans in _comparable_scans(seen, settings):
         keys = _video_keys(seen, scans, own.identify)
         in_videos |= _cluster_videos(seen, keys, own.identify, earlier.in_videos, jobs)
@@ -57,9 +61,14 @@ def cluster_people(
         ]
         clusterer = across_files(own.identify, jobs).among(groups)
         people = join_doubles(seen, clusterer.cluster(groups), clusterer)
-        found += _named(
+        named = _named(
             seen, people, [r for r in references if r.face and own is settings], clusterer
         )
+        found += [(name, list(person.tracks)) for name, person in named]
+        sure |= confidences(groups, [person for _, person in named], clusterer)
+        for scan, key in keys.items():  # A track is as sure as the weaker of its two steps.
+            for number, within in (each for person in in_videos[key] for each in person.items()):
+                sure[TrackId(scan, number)] = min(within, sure.get(TrackId(scan, number), 0))
     position = {key: index for index, key in enumerate(seen.scans)}
 
     def appearance(track: TrackId) -> tuple[int, float, int]:
@@ -72,7 +81,12 @@ def cluster_people(
     unusable = {r.name for r in references} - {r.name for r in references if r.face}
     carried = {cluster.id: cluster.name for cluster in earlier.clusters if cluster.name in unusable}
     clusters = [
-        Cluster(id=person, name=name or carried.get(person), tracks=tracks)
+        Cluster(
+            id=person,
+            name=name or carried.get(person),
+            tracks=tracks,
+            confidences=[round(sure[track], 3) for track in tracks],
+        )
         for person, (name, tracks) in zip(given, found, strict=True)
     ]
     return Clustering(clusters, in_videos, anchors)
@@ -131,8 +145,10 @@ def _cluster_videos(
     jobs: int,
 ) -> dict[str, VideoPeople]:
     def cluster(scan: str, jobs: int) -> VideoPeople:
-        people = within_video(settings, jobs).cluster(_singles(seen, scan))
-        return [[key.track for key in person.tracks] for person in people]
+        clusterer, tracks = within_video(settings, jobs), _singles(seen, scan)
+        people = clusterer.cluster(tracks)
+        sure = confidences(tracks, people, clusterer)
+        return [{key.track: sure[key] for key in person.tracks} for person in people]
 
     stale = [scan for scan, key in keys.items() if key not in earlier]
     fresh = dict(zip(stale, in_parallel(cluster, stale, jobs), strict=True))
@@ -141,7 +157,7 @@ def _cluster_videos(
 
 def _named(
     seen: Observations, people: list[Group], references: list[Reference], clusterer: Clusterer
-) -> list[tuple[str | None, list[TrackId]]]:
+) -> list[tuple[str | None, Group]]:
     """Name each person after the nearest reference within the threshold. One name is one person."""
     faces = [Group((), seen.faces(r.face), frozenset()) for r in references if r.face]
     by_name: dict[str, list[Group]] = {}
@@ -150,7 +166,5 @@ def _named(
         namesakes = by_name.setdefault(references[reference].name, [])
         if index in unnamed and not any(other.frames & people[index].frames for other in namesakes):
             namesakes.append(unnamed.pop(index))
-    named = [
-        (name, [t for g in groups for t in g.tracks]) for name, groups in by_name.items() if groups
-    ]
-    return [*named, *((None, list(group.tracks)) for group in unnamed.values())]
+    named = [(name, Group.join(groups)) for name, groups in by_name.items() if groups]
+    return [*named, *((None, group) for group in unnamed.values())]

@@ -20,6 +20,8 @@ from vidannot.scan.observations import Observations, TrackId
 SAME_PICTURE_OFFSET = 0.05
 """A new tag changed a fingerprint of format 1. Such a file is known by its name, but only if the
 face is just where it was."""
+UNVOUCHED = 0.999
+"""The highest confidence of a face that the user did not list."""
 
 
 @dataclass(eq=False)
@@ -51,6 +53,8 @@ class Assignment:
     shared: set[str]
     """The clusters that are split between several people."""
     notes: list[str]
+    confidence: dict[TrackId, float]
+    """For each track that has a person."""
 
 
 def assign(
@@ -99,7 +103,14 @@ def assign(
         )
     cluster_of = {track: cluster.id for cluster in clusters for track in cluster.tracks}
     people = listed + unlisted
-    return Assignment(people, not_a_face.tracks, hinted | located, cluster_of, shared, notes)
+    confidence = {
+        track: min(value, UNVOUCHED)
+        for cluster in clusters
+        for track, value in zip(cluster.tracks, cluster.confidences, strict=True)
+    } | dict.fromkeys(owners, 1.0)
+    return Assignment(
+        people, not_a_face.tracks, hinted | located, cluster_of, shared, notes, confidence
+    )
 
 
 def _share(

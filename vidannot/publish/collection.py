@@ -150,10 +150,12 @@ class _Builder:
         return [key for key in self._seen.tracks_of(file.scan) if key not in self._snapshot.hidden]
 
     def _face(self, item: Input, key: TrackId) -> dict[str, Any]:
+        person = self._person_of.get(key)
         return {
             "id": key.id,
-            "person": self._person_of.get(key),
+            "person": person,
             "thumbnail": thumbnail_path(item, key),
+            "confidence": self._snapshot.assignment.confidence[key] if person else None,
         }
 
     def _common(self, item: Input, tally: Tally) -> dict[str, Any]:

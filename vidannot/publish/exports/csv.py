@@ -42,14 +42,25 @@ def _shots(collection: Collection) -> Iterator[Row]:
 
 
 def _appearances(collection: Collection) -> Iterator[Row]:
-    yield "input", "source", "shot", "person", "name", "start", "end", "duration", "face"
+    yield (
+        *("input", "source", "shot", "person", "name", "start", "end", "duration"),
+        *("face", "confidence"),
+    )
     for video in collection.videos:
         names = {person.id: _text(person.label) for person in video.people}
         where = _text(video.id), _text(video.source)
         for track in video.tracks:
             name = track.person and names[track.person]
             span = _span(track.start, track.end)
-            yield *where, track.shot + 1, track.person, name, *span, _text(track.id)
+            yield (
+                *where,
+                track.shot + 1,
+                track.person,
+                name,
+                *span,
+                _text(track.id),
+                track.confidence,
+            )
 
 
 def _screen_time(collection: Collection) -> Iterator[Row]:
@@ -66,14 +77,17 @@ def _people(collection: Collection) -> Iterator[Row]:
 
 
 def _photo_faces(collection: Collection) -> Iterator[Row]:
-    yield "input", "source", "photo", "person", "name", "x", "y", "width", "height", "face"
+    yield (
+        *("input", "source", "photo", "person", "name", "x", "y", "width", "height"),
+        *("face", "confidence"),
+    )
     for album in collection.albums:
         names = {person.id: _text(person.label) for person in album.people}
         for photo in album.photos:
             where = _text(album.id), _text(album.source), _text(photo.path)
             for face in photo.faces:
                 name = face.person and names[face.person]
-                yield *where, face.person, name, *face.box, _text(face.id)
+                yield *where, face.person, name, *face.box, _text(face.id), face.confidence
 
 
 def _figures(person: Person) -> Row:

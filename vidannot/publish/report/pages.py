@@ -72,10 +72,12 @@ def _environment() -> Environment:
         optimized=False,  # Folding constants takes longer than it saves.
     )
     filters = (
+        text.certainty,
         text.clock,
         text.counted,
         text.duration,
         text.hue,
+        text.is_doubtful,
         text.presence,
         text.without_folders,
     )

@@ -6,6 +6,8 @@ from vidannot.results import Company, Person
 
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:|\\)?[/\\](?:[^/\\\n:"]*[^/\\\s:"][/\\])+""")
 _GOLDEN_ANGLE = 137.5
+DOUBTFUL = 0.8
+"""A face with a lower confidence is marked."""
 
 
 def clock(seconds: float) -> str:
@@ -48,3 +50,12 @@ def hue(person: str) -> int:
 def without_folders(message: object) -> str:
     """Cut absolute paths down to their last part. Errors quote them, and reports get shared."""
     return _FOLDERS.sub("", str(message))
+
+
+def certainty(confidence: float) -> str:
+    """Rounded down, so that only the user's word reads as certain."""
+    return "Confirmed" if confidence == 1 else f"{round(1000 * confidence) // 10}% sure"
+
+
+def is_doubtful(confidence: float | None) -> bool:
+    return confidence is not None and confidence < DOUBTFUL

@@ -19,6 +19,7 @@ class Appearance(NamedTuple):
     face: str
     thumbnail: str
     picture: str
+    confidence: float | None
     start: float = 0
     end: float = 0
     photo: str = ""
@@ -40,7 +41,9 @@ def appearances(collection: Collection) -> dict[str, list[Appearances]]:
     for video in collection.videos:
         for person, tracks in by_person(sorted(video.tracks, key=lambda t: t.start)).items():
             faces = [
-                Appearance(t.id, t.thumbnail, video.shots[t.shot].keyframe, t.start, t.end)
+                Appearance(
+                    t.id, t.thumbnail, video.shots[t.shot].keyframe, t.confidence, t.start, t.end
+                )
                 for t in tracks
             ]
             if person:
@@ -52,7 +55,9 @@ def appearances(collection: Collection) -> dict[str, list[Appearances]]:
         for photo in album.photos:
             for face in photo.faces:
                 if face.person:
-                    seen = Appearance(face.id, face.thumbnail, photo.preview, photo=photo.path)
+                    seen = Appearance(
+                        face.id, face.thumbnail, photo.preview, face.confidence, photo=photo.path
+                    )
                     in_album[face.person].append(seen)
         for person, faces in in_album.items():
             found[person].append(Appearances(album.id, album.title, None, faces))
