@@ -23,6 +23,7 @@ from vidannot.batch.registration import (
     register,
     renew,
 )
+from vidannot.batch.tags import read_tags
 from vidannot.batch.worker import Outcome
 from vidannot.config import Config, Source, configure
 from vidannot.errors import InputError, UsageError
@@ -36,7 +37,9 @@ from vidannot.media.fingerprints import is_of_format_1
 from vidannot.paths import recalled_path
 from vidannot.people.assignment import assign
 from vidannot.people.corrections import parse_corrections
+from vidannot.people.tags import apply_tags, tagged_faces
 from vidannot.publish.exports import exporter
+from vidannot.publish.exports.sidecar_record import read_record
 from vidannot.publish.manifest import publisher
 from vidannot.publish.outputs import Published, write_results
 from vidannot.publish.snapshot import Snapshot
@@ -52,6 +55,7 @@ from vidannot.store.database import Store, Table, open_store
 from vidannot.store.records import (
     FAILURES,
     FINGERPRINTS,
+    FORGOTTEN_NAMES,
     FORGOTTEN_PORTRAITS,
     LINKS,
     REMOVED,
@@ -152,6 +156,7 @@ def scan(store: Store, config: Config, progress: bool) -> Scanned:
         inputs, faults = inputs_of(requests, batch)
         ids, faults = register(catalogue, requests, inputs, batch), listing.faults + faults
         mark_missing(catalogue, listing, batch)
+        _read_tags(store, catalogue, batch)
         # A run that gave no result changes no setting, and a mere slip is not held against it.
         note_failures(catalogue, listing, [f for f in faults if ids or not f.is_slip], batch)
         if ids:
@@ -175,6 +180,17 @@ def _batch(store: Store, catalogue: Catalogue, settings: Settings) -> Batch:
     )
     return Batch(
         store.folder, settings, fingerprints, links, analyses, any(map(is_of_format_1, names))
+    )
+
+
+def _read_tags(store: Store, catalogue: Catalogue, batch: Batch) -> None:
+    """A name that we exported is no evidence: it would outlive the edit that takes it back."""
+    written = read_record(store.folder)
+    read_tags(
+        catalogue,
+        batch,
+        lambda photo, region: photo in written and written[photo].is_our_name(region),
+        store.ids(FORGOTTEN_NAMES),
     )
 
 
@@ -245,6 +261,7 @@ def identify(store: Store, seen: Observations | None = None, jobs: int = 1) -> S
             store.replace(VIDEO_PEOPLE, in_videos)
             store.put(ANCHORS, anchors)
         assignment = assign(seen, clusters, corrections, ids, splitter)
+    assignment = apply_tags(assignment, tagged_faces(catalogue.inputs, seen), seen)
     store.replace(SPLITS, splitter.splits)
     store.put(IDS, ids)
     failures = list(catalogue.failures.values())

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from vidannot.errors import UsageError
 from vidannot.paths import folded, recalled_path
+from vidannot.people.assignment import Identity
 from vidannot.people.corrections import parse_corrections, render_without
 from vidannot.people.editing import find_person
+from vidannot.people.tags import tagged_faces
 from vidannot.pipeline import ANCHORS, CLUSTERS, PUBLISHED, identify, publish
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection
@@ -16,7 +18,15 @@ from vidannot.store import history
 from vidannot.store.analyses import ERASED, analysis_keys, delete_analyses, erase_stored
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import DAMAGED_COPY, Store, open_store
-from vidannot.store.records import FINGERPRINTS, FORGOTTEN_PORTRAITS, REMOVED, File, FolderSettings
+from vidannot.store.records import (
+    FINGERPRINTS,
+    FORGOTTEN_NAMES,
+    FORGOTTEN_PORTRAITS,
+    REMOVED,
+    File,
+    FolderSettings,
+    name_key,
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ def forget(folder: str | Path, person: str) -> Forgotten:
     with open_store(folder, write=True) as store:
         before, catalogue = identify(store), Catalogue(store)
         who = find_person(before.assignment.people, person)
-        names = [*filter(None, [who.name]), *(who.entry.also_called if who.entry else [])]
+        names = who.names
         marks: dict[str, list[TrackRecord]] = {}
         for track in who.tracks:
             content = before.seen.scans[track.scan].fingerprint
@@ -85,6 +95,7 @@ def forget(folder: str | Path, person: str) -> Forgotten:
             store.put(ERASED, [*(store.get(ERASED, content) or []), *own], content)
         for file in {file.scan: file for file in files}.values():
             erase_stored(store, file, marks[file.fingerprint])
+        _forget_tags(store, catalogue, before, who)
         _save_and_sweep(store, catalogue, _setup_without(store, before, who.id, names))
         anchors = store.get(ANCHORS) or {}
         store.put(ANCHORS, {id: places for id, places in anchors.items() if id != who.id})
@@ -126,6 +137,19 @@ def _save_and_sweep(store: Store, catalogue: Catalogue, setup: FolderSettings) -
     known = store.rows(FINGERPRINTS)
     store.delete(FINGERPRINTS, [key for key in known if known[key].content not in kept])
     (store.folder / DAMAGED_COPY).unlink(missing_ok=True)
+
+
+def _forget_tags(store: Store, catalogue: Catalogue, before: Snapshot, who: Identity) -> None:
+    """Their names, and whatever else their faces were tagged with that is nobody else's name."""
+    tags = tagged_faces(before.inputs, before.seen)
+    theirs = {name_key(tags[track]) for track in who.tracks if track in tags}
+    theirs -= {name_key(name) for person in before.assignment.people for name in person.names}
+    theirs |= set(map(name_key, who.names))
+    for key in theirs:
+        store.put(FORGOTTEN_NAMES, True, key)
+    catalogue.change_files(
+        lambda file: file.replace(tags=[t for t in file.tags if name_key(t.name) not in theirs])
+    )
 
 
 def _setup_without(store: Store, before: Snapshot, person: str, names: list[str]) -> FolderSettings:

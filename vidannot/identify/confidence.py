@@ -33,7 +33,7 @@ def confidences(
     for index, other in nearest_pairs(clusterer.sketches(members), -1, np.array(owners)):
         if members[index].frames.isdisjoint(people[owners[other]].frames):
             rivals.setdefault(index, people[owners[other]])
-    found = {}
+    found: dict[TrackId, float] = {}
     for index, rest in _each_with_the_rest(members, owners, people):
         others = [group for group in (rest, rivals.get(index)) if group]
         apart = clusterer.distances(members[index], others) if others else np.empty(0)

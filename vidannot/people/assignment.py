@@ -36,6 +36,10 @@ class Identity:
         return bool(self.entry and self.entry.hidden)
 
     @property
+    def names(self) -> list[str]:
+        return [*filter(None, [self.name]), *(self.entry.also_called if self.entry else [])]
+
+    @property
     def written_faces(self) -> list[str]:
         """Those that bind. No face of a hidden person may come to show."""
         entry = self.entry or Entry()

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Self
 
+from vidannot.keys import digest
 from vidannot.media.fingerprints import Fingerprint, is_of_format_1
-from vidannot.paths import recalled_path
+from vidannot.media.xmp import Region
+from vidannot.paths import folded, recalled_path
 from vidannot.results import Failure, Origin
 from vidannot.settings import Settings, Span
 from vidannot.sources.remote import Remote
@@ -27,6 +29,10 @@ class File(Value):
     """Those of its scan, if it was away when its album's changed."""
     missing: bool = False
     """Whether it was not at its place when a run last looked."""
+    tags: list[Region] = []
+    """The faces that other programs named in a photo's XMP."""
+    tags_key: str = ""
+    """Of the sizes and dates of the photo and its sidecars, when those were read."""
 
     @property
     def scan(self) -> str:
@@ -41,7 +47,9 @@ class File(Value):
     def following(self, earlier: "File") -> Self:
         """As the successor of a record of the same content."""
         former = earlier.fingerprint if is_of_format_1(earlier.fingerprint) else earlier.former
-        return self.replace(former=former or self.former)
+        return self.replace(
+            former=former or self.former, tags=earlier.tags, tags_key=earlier.tags_key
+        )
 
     def place(self, folder: Path) -> Path | None:
         return None if self.location is None else recalled_path(self.location, folder)
@@ -118,3 +126,9 @@ REMOVED = Table("removed", Input, is_cache=True)
 """Inputs whose published files and downloads are yet to be deleted."""
 FORGOTTEN_PORTRAITS = Table("forgotten portraits", bool, is_cache=True)
 """By fingerprint: reference photos that must not bring a name back."""
+FORGOTTEN_NAMES = Table("forgotten names", bool, is_cache=True)
+"""By `name_key`: names that a photo's tags must not bring back."""
+
+
+def name_key(name: str) -> str:
+    return digest(folded(name))

@@ -7,18 +7,16 @@ output folder records the regions that we wrote, and only copies of those are ev
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from pydantic import ValidationError
-
 from vidannot.files import write_file
+from vidannot.media.xmp import Finder, Region, is_sideways
 from vidannot.paths import recalled_path
-from vidannot.publish.exports.regions import Region, is_sideways
-from vidannot.publish.exports.sidecars import Finder, Sidecar, Tagging, Written
+from vidannot.publish.exports.sidecar_record import RECORD, Tagging, Written, read_record
+from vidannot.publish.exports.sidecars import Sidecar
 from vidannot.publish.exports.text import label
-from vidannot.publish.manifest import Output, read_json
+from vidannot.publish.manifest import Output
 from vidannot.results import AlbumAnnotations, Collection
 
 BY_PERSON = False
@@ -28,8 +26,8 @@ log = logging.getLogger(__name__)
 
 def export(collection: Collection, person: str | None) -> list[Output | Path]:
     """Make the sidecars agree with the names, and return those that hold a named face."""
-    record = collection.folder / ".exports" / "sidecars.json"
-    updater = _Updater(_read_record(record))
+    record = collection.folder / RECORD
+    updater = _Updater(_claim_record(collection.folder))
     wanted = {
         key: tagging
         for album in collection.albums
@@ -58,20 +56,17 @@ def export(collection: Collection, person: str | None) -> list[Output | Path]:
     return paths
 
 
-def _read_record(record: Path) -> dict[str, Written]:
+def _claim_record(folder: Path) -> dict[str, Written]:
     """A copy of an output folder starts with none, as the original wrote those sidecars."""
+    record = folder / RECORD
     mark = record.with_name("owner")
-    written = {}
     owner = (
         recalled_path(mark.read_text("ascii", "replace"), record.parent) if mark.exists() else mark
     )
-    if not owner.exists() or owner.samefile(mark):
-        with suppress(ValidationError):
-            written = {key: Written.model_validate(each) for key, each in read_json(record).items()}
-    else:
+    if owner.exists() and not owner.samefile(mark):
         record.unlink(missing_ok=True)
     write_file(mark, quote(bytes(mark.absolute())))
-    return written
+    return read_record(folder)
 
 
 def _taggings(album: AlbumAnnotations, locations: dict[str, Path]) -> Iterator[tuple[str, Tagging]]:
@@ -122,7 +117,8 @@ class _Updater:
             self.refusals.append(f"{error.filename}: {error.strerror}")
             return [Output.of(f"exports/xmp/{key}.xmp", sidecars[0].content)]
         added = list(dict.fromkeys(region for sidecar in sidecars for region in sidecar.added))
-        self.written[key] = Written(tagging=tagging, sidecars=checksums, added=added)
+        filled = [region for sidecar in sidecars for region in sidecar.filled]
+        self.written[key] = Written(tagging=tagging, sidecars=checksums, added=added, filled=filled)
         return [sidecar.path for sidecar in sidecars]
 
     def withdraw(self, key: str) -> None:
