@@ -111,6 +111,8 @@ class Editor:
         if track is None:
             self._pin(person := self._person(item), hidden=hidden)
             self._remember(person, person.tracks if hidden else [])
+            if self._says_nothing(person):  # To hide and restore someone is not to vouch for them.
+                del self._entries[person.id]
         elif not hidden:
             self._not_faces = self._without(self._not_faces, {track})
         elif track not in self._assignment.false_faces:
@@ -118,6 +120,16 @@ class Editor:
                 if owner.entry:
                     self._pin(owner)
             self._not_faces.append(self._write(track))
+
+    def _says_nothing(self, person: Identity) -> bool:
+        """Whether their entry only repeats what the machine found."""
+        entry, assignment = self._entries[person.id], self._assignment
+        return (
+            entry == Entry(id=person.id, faces=entry.faces[:1], alike=entry.alike)
+            and {assignment.cluster_of.get(track) for track in person.tracks} == {person.id}
+            and person.id not in assignment.shared
+            and not any(person.id in other.not_same_as for other in self._entries.values())
+        )
 
     def _separate(self, first: Identity, second: Identity) -> None:
         if first is second:

@@ -107,12 +107,12 @@ def test_equal_results_touch_no_file_even_without_the_record(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "package", "module"),
-    [("eaf", "pympi", "eaf"), ("xmp", "lxml", "regions")],
+    ("name", "package", "modules"),
+    [("eaf", "pympi", []), ("xmp", "lxml", ["regions", "sidecars"])],
 )
-def test_a_missing_extra_gives_the_install_line(monkeypatch, name, package, module):
+def test_a_missing_extra_gives_the_install_line(monkeypatch, name, package, modules):
     monkeypatch.setitem(sys.modules, package, None)
-    for loaded in {name, module}:
+    for loaded in [name, *modules]:
         monkeypatch.delitem(sys.modules, f"vidannot.publish.exports.{loaded}", raising=False)
     with pytest.raises(UsageError, match=rf'{name} export .* pip install "\.\[editors\]"'):
         exporter(name)
