@@ -83,7 +83,7 @@ def _search(buffer: FrameBuffer, batch: range, last_end: int) -> list[Boundary]:
         *fades,
         *map(buffer.take, cuts),
         *find_wipes(samples),
-        *find_bursts(buffer),
+        *find_bursts(buffer, batch),
         *find_dissolves(samples),
     ]
     return sorted(found, key=lambda boundary: boundary.frame)

@@ -140,8 +140,10 @@ def _halved(lumas: Array) -> Array:
 
 def _is_grain(picture: Array) -> bool:
     """Whether a pixel says next to nothing of the one below, and little of the one beside it."""
-    down, across = (np.diff(picture, axis=axis).var() / (2 * picture.var() + 1) for axis in (0, 1))
-    return bool(down > 0.7 and across > 0.2)
+    unrelated = 2 * picture.size * cv2.meanStdDev(picture)[1].item() ** 2
+    down = cv2.norm(picture[1:], picture[:-1], cv2.NORM_L2SQR)
+    across = cv2.norm(picture[:, 1:], picture[:, :-1], cv2.NORM_L2SQR)
+    return bool(down > 0.65 * unrelated and across > 0.2 * unrelated)
 
 
 def _without_corners(height: int, width: int) -> Array:

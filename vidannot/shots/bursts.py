@@ -26,8 +26,10 @@ PAN = 0.25
 """A picture that travels by this share of its size was panned, unless it was pushed."""
 
 
-def find_bursts(buffer: FrameBuffer) -> Iterator[Boundary]:
+def find_bursts(buffer: FrameBuffer, starts: range) -> Iterator[Boundary]:
     for a, b in _spans(buffer):
+        if a >= starts.stop or b < starts.start:
+            continue
         if buffer.mismatch(a, b) < DIFFERENT or buffer.lasting_mismatch(a, b) < DIFFERENT:
             continue
         easing = max(3, (b - a) // 4)  # Moves start and stop gently.

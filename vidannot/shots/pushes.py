@@ -53,7 +53,7 @@ def _side_by_side(span: Array) -> float:
     edges, width = _edges(span), span.shape[2]
     seams = np.arange(width // 6, width - width // 6 - 1)
     fits = []
-    for middle in edges[1:-1]:
+    for middle in edges[1 : -1 : 1 + len(edges) // 16]:
         leaving, staying = _fits(middle, edges[0])[:, seams]
         coming, waiting = _fits(middle[:, ::-1], edges[-1, :, ::-1])[:, width - seams - 2]
         fits.append(np.min([(leaving, coming), (leaving, waiting), (staying, coming)], axis=1))
