@@ -26,7 +26,7 @@ VARIANTS = {
     "embedding and spectral": {"video_kernel": IdentifySettings().kernel},
     "embedding and appearance": {"video_kernel": {"sum": [ALONE | {"weight": 0.9}, APPEARANCE]}},
 }
-THRESHOLDS = [0.98, 1.0, 1.02, 1.04, 1.06, 1.08, 1.1]
+THRESHOLDS = [1.0, 1.02, 1.04, 1.07, 1.1, 1.12]
 
 
 def row(name, scorer, out, clips, *more):
