@@ -126,15 +126,24 @@ class Tracker:
         """Follow a face from a sample through the frames to one side, until it is lost."""
         last = tracklet.latest
         neighbours = [face for face in sample.taken if face is not last.face]
-        for moment in moments:
+
+        def look(moment: Moment) -> Observation | None:
             pixels = moment.picture()
             found = self._finder.again(pixels, last.face, neighbours + moment.taken)
-            seen = self._finder.observe(pixels, [found] if found else [])
-            if not seen or seen[0].appearance @ last.appearance < SAME_LOOK:
+            for seen in self._finder.observe(pixels, [found] if found else []):
+                if seen.appearance @ last.appearance >= SAME_LOOK:
+                    moment.taken.append(seen.face)
+                    tracklet.extend(moment, seen, self._faces_per_track)
+                    return seen
+            return None
+
+        # Most faces last to the end of their shot, and a good one needs no view in between.
+        if moments[1:] and tracklet.best[0].prior_quality >= GOOD and look(moments[-1]):
+            return
+        for moment in moments:
+            if not (seen := look(moment)):
                 return
-            [last] = seen
-            moment.taken.append(last.face)
-            tracklet.extend(moment, last, self._faces_per_track)
+            last = seen
 
 
 def _steadiness(tracklet: Tracklet, face: Observation) -> float:
