@@ -32,7 +32,7 @@ THRESHOLDS = [1.0, 1.02, 1.04, 1.07, 1.1, 1.12]
 def row(name, scorer, out, clips, *more):
     with contextlib.redirect_stdout(io.StringIO()):
         figures = scorer["score"](out, clips)
-    print("| " + " | ".join(map(str, [name, *figures.values(), *more])) + " |", flush=True)
+    print("| " + " | ".join(map(str, [name, *[*figures.values()][:4], *more])) + " |", flush=True)
 
 
 def people_counts(scorer, clips, out, identify):

@@ -20,6 +20,7 @@ MODELS = Path(
     )
 ).absolute()
 os.environ.pop("VIDANNOT_MODELS", None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Idle threads would spin, and starve parallel tests.
 os.environ["HF_ENDPOINT"] = "http://127.0.0.1:9"
 
 

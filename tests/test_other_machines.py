@@ -49,7 +49,8 @@ def python(code, *arguments):
     return done.stdout
 
 
-def test_the_host_program_is_left_as_it_was(hybrid, own_album, tmp_path):
+def test_the_host_program_is_left_as_it_was(hybrid, own_album, tmp_path, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS")
     assert python(HOST, DEMO, own_album, tmp_path / "out") == "[]\n"
 
 

@@ -138,6 +138,12 @@ def test_a_light_that_sweeps_in_and_out_is_one_transition(lead_in):
     assert lead_in <= found.frame <= lead_in + 14
 
 
+def test_dissolves_in_quick_succession_stay_apart():
+    first = overlap(shot(0, 60, 0), shot(1, 24, 0), 10, reedit.dissolve)
+    found = find(overlap(first, shot(2, 60, 0), 10, reedit.dissolve))
+    assert [boundary.frame for boundary in found] == pytest.approx([55, 69], abs=2)
+
+
 def talking(count):
     """A figure that sways before a background that stays."""
     frames, figure = shot(0, count, 0), shot(1, 1)[0, :, :28, :24]

@@ -83,8 +83,8 @@ def _search(buffer: FrameBuffer, batch: range, last_end: int) -> list[Boundary]:
         *fades,
         *map(buffer.take, cuts),
         *find_wipes(samples),
-        *find_bursts(buffer, batch),
         *find_dissolves(samples),
+        *find_bursts(buffer, batch),
     ]
     return sorted(found, key=lambda boundary: boundary.frame)
 
@@ -93,6 +93,7 @@ def _are_pieces(a: Boundary, b: Boundary, buffer: FrameBuffer) -> bool:
     """Whether they are one elaborate transition, such as a light that sweeps in and out again."""
     return (
         not (a.is_abrupt and b.is_abrupt)
+        and not a.kind == b.kind == "dissolve"  # A quick montage.
         and b.start - a.end <= buffer.frames(LULL_SECONDS)
         and b.end - a.start <= buffer.frames(LONGEST_SECONDS)
     )
