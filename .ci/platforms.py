@@ -66,7 +66,7 @@ def lack(system, python, folder):
     command += ["--python-version", python, *(f"--platform={each}" for each in tags(tag))]
     done = subprocess.run([*command, *wanted(markers)], capture_output=True, text=True)
     errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR")]
-    return done.returncode and " ".join(line[:150] for line in errors[-2:])
+    return done.returncode and " ".join(line[:150] for line in errors[-2:] or [done.stderr, "?"])
 
 
 if __name__ == "__main__":
