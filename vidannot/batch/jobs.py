@@ -1,5 +1,6 @@
 """Which files of a run need work, and what came of it. Nothing here reads a file's content."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,11 @@ from vidannot.sources.requests import Request
 from vidannot.store.records import Fetched, File
 
 UNKNOWN_SIZE = 10**8
+
+
+def size_and_dates(status: os.stat_result) -> tuple[int, int, int]:
+    """They tell whether a file may have changed, without reading it."""
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 @dataclass
@@ -49,8 +55,7 @@ class Batch:
                 except OSError as error:
                     self.causes[path] = f"cannot be read: {error.strerror}"
                     continue
-                stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-                key = FINGERPRINTER.key(stored_path(path, self.folder), stamp)
+                key = FINGERPRINTER.key(stored_path(path, self.folder), size_and_dates(status))
                 self._stamps[path] = key, (size := max(1, status.st_size))
                 if not (known := self.fingerprints.get(key)) or self.wants_former > bool(
                     known.former

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from vidannot.batch.jobs import Batch
+from vidannot.batch.jobs import Batch, size_and_dates
 from vidannot.keys import Maker
 from vidannot.media.xmp import Finder, Region, regions_of
 from vidannot.paths import folded
@@ -48,6 +48,5 @@ def read_tags(
 
 def _stamp(sidecar: Path) -> tuple[int, ...]:
     with suppress(OSError):
-        status = sidecar.stat()
-        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return size_and_dates(sidecar.stat())
     return ()
