@@ -30,7 +30,10 @@ def find_bursts(buffer: FrameBuffer, starts: range) -> Iterator[Boundary]:
     for a, b in _spans(buffer):
         if a >= starts.stop or b < starts.start:
             continue
-        if buffer.mismatch(a, b) < DIFFERENT or buffer.lasting_mismatch(a, b) < DIFFERENT:
+        if (
+            buffer.mismatch(a, b) < DIFFERENT
+            or (lasting := buffer.lasting_mismatch(a, b)) < DIFFERENT
+        ):
             continue
         easing = max(3, (b - a) // 4)  # Moves start and stop gently.
         first, last = max(a - easing, 0), min(b + easing, len(buffer) - 1)
@@ -39,7 +42,7 @@ def find_bursts(buffer: FrameBuffer, starts: range) -> Iterator[Boundary]:
         elif (
             b - a <= buffer.frames(LONGEST_SECONDS)
             and buffer.steps[a + 1 : b + 1].max() > VIOLENT
-            and buffer.lasting_mismatch(a, b) > UNRELATED
+            and lasting > UNRELATED
             and _travel(buffer, first, last) < PAN
         ):
             is_wipe = is_patchwork(buffer.pictures[a : b + 1])
