@@ -11,7 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from vidannot.batch.jobs import Batch
+from vidannot.batch.jobs import Batch, most_tasks
+from vidannot.batch.keeping import run_and_keep
 from vidannot.batch.methods import choose_settings
 from vidannot.batch.planning import outdated_requests, settle
 from vidannot.batch.pool import Pool
@@ -24,7 +25,6 @@ from vidannot.batch.registration import (
     renew,
 )
 from vidannot.batch.tags import read_tags
-from vidannot.batch.worker import Outcome
 from vidannot.config import Config, Source, configure
 from vidannot.errors import InputError, UsageError
 from vidannot.files import write_file
@@ -49,7 +49,7 @@ from vidannot.settings import Settings
 from vidannot.sources.cache import discard
 from vidannot.sources.requests import list_inputs, reference_requests
 from vidannot.store import history
-from vidannot.store.analyses import ERASED, analysis_keys, load_observations, save_analyses
+from vidannot.store.analyses import ERASED, analysis_keys, load_observations
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store, Table, open_store
 from vidannot.store.records import (
@@ -72,8 +72,6 @@ IDS = Table("ids", Ids, is_cache=True)
 PUBLISHED = Table("published", bool, is_cache=True)
 
 EMPTIED = "people.yaml is empty or gone. `vidannot people OUT undo` brings your corrections back."
-COMMIT_SECONDS = 2
-"""Photos finish too fast for each to be worth a wait for the disk."""
 
 log = logging.getLogger(__name__)
 
@@ -146,10 +144,10 @@ def scan(store: Store, config: Config, progress: bool) -> Scanned:
     batch = _batch(store, catalogue, setup.settings)
     listing = list_inputs(config, [link.remote for link in batch.links.values()])
     others = [*outdated_requests(catalogue, batch), *reference_requests(config.known_people)]
-    with Pool(config, sum(len(r.files) for r in listing.requests + others), show=progress) as pool:
-        _keep(store, batch, pool.run("Reading", batch.to_fingerprint(listing.requests)))
+    with Pool(config, most_tasks(listing.requests + others), show=progress) as pool:
+        run_and_keep(store, batch, pool, batch.to_fingerprint(listing.requests))
         requests = settle(listing, catalogue, batch)
-        _keep(store, batch, pool.run("Scanning", batch.to_analyse(requests)))
+        run_and_keep(store, batch, pool, batch.to_analyse(requests))
         if batch.wants_former:
             for place, former in retagged(store, catalogue.inputs, inputs_of(requests, batch)[0]):
                 batch.know_as(place, former)
@@ -204,33 +202,15 @@ def _follow_settings(
 ) -> FolderSettings:
     """Scan what the run's settings call for: inputs of another method, and reference photos."""
     outdated, known = outdated_requests(catalogue, batch), reference_requests(config.known_people)
-    _keep(store, batch, pool.run("Reading", batch.to_fingerprint(outdated + known)))
+    run_and_keep(store, batch, pool, batch.to_fingerprint(outdated + known))
     held = {file.fingerprint for item in catalogue.inputs for file in item.files}
     outdated = [each for r in outdated for each in batch.only(r, lambda names: bool(names & held))]
     known = [
         each for r in known for each in batch.only(r, store.ids(FORGOTTEN_PORTRAITS).isdisjoint)
     ]
-    _keep(store, batch, pool.run("Scanning", batch.to_analyse(outdated + known)))
+    run_and_keep(store, batch, pool, batch.to_analyse(outdated + known))
     renew(catalogue, outdated, batch)
     return setup.replace(portraits=portraits_of(known[0], batch)) if known else setup
-
-
-def _keep(store: Store, batch: Batch, outcomes: Iterable[Outcome]) -> None:
-    """Save the outcomes as they come, so that a run that is killed loses little."""
-    committed = time.monotonic()
-    for outcome in outcomes:
-        keys, source = batch.note(outcome), outcome.job.source
-        if not outcome.fingerprint:
-            log.debug(outcome.trace)
-        elif isinstance(source, Path):
-            store.put(FINGERPRINTS, outcome.fingerprint, batch.stamp(source))
-        else:
-            store.put(LINKS, batch.links[source.key], source.key)
-        if keys and outcome.fingerprint:
-            save_analyses(store, outcome.fingerprint, keys, outcome.analyses)
-        if (keys and outcome.job.span) or time.monotonic() > committed + COMMIT_SECONDS:
-            store.commit()
-            committed = time.monotonic()
 
 
 def identify(store: Store, seen: Observations | None = None, jobs: int = 1) -> Snapshot:

@@ -20,7 +20,7 @@ from vidannot.scan.analysers.faces import Faces
 from vidannot.scan.decoding import scan_video
 from vidannot.scan.sampling import Sampler
 from vidannot.settings import METHODS
-from vidannot.shots.boundaries import MINIATURE_SIZE
+from vidannot.shots.similarity import MINIATURE_SIZE
 
 
 @pytest.mark.parametrize("method", ["classic", "hybrid"])

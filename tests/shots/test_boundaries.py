@@ -9,7 +9,9 @@ import pytest
 
 from benchmarks import reedit
 from vidannot.media.video import Video
-from vidannot.shots.boundaries import MINIATURE_SIZE, Boundary, BoundaryFinder
+from vidannot.shots.boundaries import BoundaryFinder
+from vidannot.shots.buffer import Boundary
+from vidannot.shots.similarity import MINIATURE_SIZE
 
 WIDTH, HEIGHT = MINIATURE_SIZE
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,6 +16,18 @@ from vidannot.sources.requests import Request
 from vidannot.store.records import Fetched, File
 
 UNKNOWN_SIZE = 10**8
+SEGMENT_BYTES = 10**6
+"""Few segments are smaller."""
+
+
+def most_tasks(requests: Iterable[Request]) -> int:
+    """About how many workers they could keep busy, judged before any file is read."""
+    count = 0
+    for request in requests:
+        with suppress(OSError):
+            size = request.location.stat().st_size if request.location else UNKNOWN_SIZE
+            count += len(request.photos) or size // SEGMENT_BYTES + 1
+    return max(1, count)
 
 
 def size_and_dates(status: os.stat_result) -> tuple[int, int, int]:
@@ -36,6 +49,8 @@ class Batch:
     wants_former: bool
     """Whether the folder knows some file only by its fingerprint of format 1."""
     new_analyses: set[str] = field(default_factory=set)
+    failed: set[str] = field(default_factory=set)
+    """The keys of those that were tried in vain."""
     causes: dict[Path | str, str] = field(default_factory=dict)
     """Why there is no result, by file, link or content."""
     _stamps: dict[Path, tuple[str, int]] = field(default_factory=dict)
@@ -80,12 +95,20 @@ class Batch:
                 else:
                     continue
                 jobs.setdefault(tuple(keys.values()), job)
-        return list(jobs.values())
+        return [segment for job in jobs.values() for segment in self.segments_due(job)]
+
+    def segments_due(self, job: Job) -> list[Job]:
+        """At least one, since it is an outcome that sets off their joining."""
+        return [each for each in job.segments if not self.has(each)] or job.segments[-1:]
+
+    def has(self, job: Job) -> bool:
+        return bool(job.fingerprint) and not self.lacking(job)
 
     def note(self, outcome: Outcome) -> dict[str, str]:
         """Take in an outcome. Returns the keys of its analyses that are new, by analyser."""
         job, source, found = outcome.job, outcome.job.source, outcome.fingerprint
         if found is None:
+            self.failed.update(job.keys.values() if job.fingerprint else ())
             self.causes[source.key if isinstance(source, Remote) else source] = outcome.error
             if job.fingerprint:
                 self.causes[job.fingerprint.content] = outcome.error
@@ -97,8 +120,14 @@ class Batch:
             self.links[source.key] = Fetched(
                 remote=source, origin=outcome.origin, fingerprint=found, location=location
             )
-        keys = keys_of(found.as_shown, job.settings, job.span) if outcome.analyses else {}
-        new = {name: keys[name] for name in outcome.analyses if keys[name] not in self.analyses}
+        return self.add(job) if outcome.analyses else {}
+
+    def lacking(self, job: Job) -> dict[str, str]:
+        return {name: key for name, key in job.keys.items() if key not in self.analyses}
+
+    def add(self, job: Job) -> dict[str, str]:
+        """Count its analyses as stored. Returns the keys of those that are new."""
+        new = self.lacking(job)
         self.analyses.update(new.values())
         self.new_analyses.update(new.values())
         return new

@@ -2,11 +2,11 @@
 
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +22,17 @@ PHOTOS_PER_TASK = 16
 
 
 class Pool(ExitStack):
-    """Starts workers for up to so many `files` when it first has work, and ends them on leaving."""
+    """Starts workers for up to so many `tasks` when it first has work, and ends them on leaving."""
 
-    def __init__(self, config: Config, files: int, *, show: bool = False) -> None:
+    def __init__(self, config: Config, tasks: int, *, show: bool = False) -> None:
         super().__init__()
         self._is_local, self._cores, self._show = not config.scheduler, config.cores, show
         # A cluster's workers have environments of their own.
         models = named_folder(config.models) if self._is_local else config.models
         self._config = config.replace(models=models, inputs=[])
-        self._slots = min(self._cores, files) if self._is_local else files
+        self._slots = min(self._cores, tasks) if self._is_local else tasks
         self._executor: Executor | None = None
+        self._added: list[Job] = []
 
     def run(self, action: str, jobs: list[Job]) -> Iterator[Outcome]:
         """An outcome for each job, as they finish."""
@@ -40,24 +41,30 @@ class Pool(ExitStack):
         self._start()  # First, while this may still be the only thread.
         with (
             tempfile.TemporaryDirectory(prefix="vidannot-", ignore_cleanup_errors=True) as folder,
-            bar(action, sum(job.size for job in jobs), show=self._show) as shown,
+            bar(action, sum(job.work for job in jobs), show=self._show) as shown,
             Prefetcher(self._config.downloads, show=self._show) as links,
         ):
-            waiting = deque(self._tasks(jobs, Path(folder)))
+            files = (Path(folder, str(number)) for number in count())
+            waiting = deque(self._tasks(jobs, files))
             running: dict[Future[list[Outcome]], Task] = {}
             outcomes: list[Outcome] = []
             finished = 0
-            while waiting or running:
+            while waiting or running or outcomes:
                 blocker = self._submit(waiting, running, links)
                 yield from outcomes  # Only now, so that workers need not wait for the store.
-                done = wait([*running, *blocker], TICK, FIRST_COMPLETED).done
-                outcomes = []
+                added, outcomes, self._added = self._added, [], []
+                waiting.extendleft(reversed(list(self._tasks(added, files))))
+                finished -= sum(job.work for job in added)
+                links.release(task.link for task in (*waiting, *running.values()))
+                done = wait([*running, *blocker], 0 if added else TICK, FIRST_COMPLETED).done
                 for future in [future for future in running if future in done]:
                     outcomes += self._collect(future, running.pop(future), waiting)
-                    links.release(task.link for task in (*waiting, *running.values()))
-                finished += sum(outcome.job.size for outcome in outcomes)
+                finished += sum(outcome.job.work for outcome in outcomes)
                 shown.update(max(0, finished + sum(map(_bytes_done, running.values())) - shown.n))
-            yield from outcomes
+
+    def add(self, jobs: list[Job]) -> None:
+        """During `run`: jobs that take the place of the latest outcome's. They go first."""
+        self._added += jobs
 
     def _start(self) -> Executor:
         if not self._executor:
@@ -70,20 +77,25 @@ class Pool(ExitStack):
             self._executor = self.enter_context(workers)
         return self._executor
 
-    def _tasks(self, jobs: list[Job], folder: Path) -> Iterator[Task]:
-        """Longest first, each with a share of the cores that matches its share of the work left."""
+    def _tasks(self, jobs: list[Job], files: Iterator[Path]) -> Iterator[Task]:
+        """Longest first, and a video's segments together."""
         videos = sorted((job for job in jobs if job.span), key=lambda job: -job.size)
         photos = [job for job in jobs if not job.span]
         step = max(1, min(PHOTOS_PER_TASK, len(photos) // (4 * self._cores)))
         batches: list[tuple[Job, ...]] = [(job,) for job in videos]
         batches += [tuple(photos[first : first + step]) for first in range(0, len(photos), step)]
-        left = sum(job.size for job in jobs)
-        for number, batch in enumerate(batches):
-            size = sum(job.size for job in batch)
-            cores = max(1, round(self._cores * size / left)) if self._is_local else 1
-            left -= size
-            file = folder / str(number) if self._show and self._is_local else None
-            yield Task(batch, self._config, cores, file)
+        for batch, file in zip(batches, files, strict=False):
+            yield Task(batch, self._config, 1, file if self._show and self._is_local else None)
+
+    def _with_cores(self, task: Task, others: Iterable[Task]) -> Task:
+        """Its share of the cores matches its share of the work left."""
+        if not self._is_local:
+            return task
+        left = task.work
+        for other in () if task.is_alone else others:
+            if (left := left + other.work) > self._cores * task.work:
+                break
+        return replace(task, cores=max(1, round(self._cores * task.work / left)))
 
     def _submit(
         self, waiting: deque[Task], running: dict[Future[list[Outcome]], Task], links: Prefetcher
@@ -100,7 +112,8 @@ class Pool(ExitStack):
             future: Future[list[Outcome]] = Future()
             try:
                 _ = download and download.result()
-                future = self._start().submit(run_task, task)
+                others = chain(running.values(), islice(waiting, 1, None))
+                future = self._start().submit(run_task, self._with_cores(task, others))
             except InputError as error:
                 future.set_result([Outcome(task.jobs[0], error=str(error))])
             except BrokenExecutor as error:
@@ -123,13 +136,12 @@ class Pool(ExitStack):
                 Outcome(task.jobs[0], error=f"the decoder crashed, ran out of memory or {hung}")
             ]
         # Any task under way may be the cause, so each of their files is tried alone.
-        cores = self._cores if self._is_local else 1
-        waiting.extendleft(replace(task, jobs=(j,), cores=cores, is_alone=True) for j in task.jobs)
+        waiting.extendleft(replace(task, jobs=(j,), is_alone=True) for j in task.jobs)
         return []
 
 
 def _bytes_done(task: Task) -> float:
     with suppress(OSError, ValueError):
         if task.progress_file:
-            return min(1, float(task.progress_file.read_text())) * task.jobs[0].size
+            return min(1, float(task.progress_file.read_text())) * task.work
     return 0

@@ -5,17 +5,21 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from vidannot.config import Config
 from vidannot.errors import InstallError, VidannotError
 from vidannot.faces.models import cache_folder
 from vidannot.faces.opencv_build import check_opencv
+from vidannot.keys import digest
 from vidannot.limits import MAX_PHOTO_PIXELS
 from vidannot.media.fingerprints import Fingerprint, fingerprint
+from vidannot.media.segments import WHOLE, Segment, segments_of
 from vidannot.results import Origin
 from vidannot.scan.analyser import Analyser, Analysis
+from vidannot.scan.analysers import keys_of
 from vidannot.settings import ScanSettings, Span
 from vidannot.sources.remote import Remote
 
@@ -27,17 +31,42 @@ SLOWEST_DISK = 10**7
 
 @dataclass(frozen=True)
 class Job:
-    """One file to analyse. It is fingerprinted too, unless `fingerprint` is given."""
+    """One file or segment to analyse. It is fingerprinted too, unless `fingerprint` is given."""
 
     source: Path | Remote
     span: Span | None
     """None for a photo."""
     size: int = 1
-    """Bytes, as a measure of the work."""
+    """The file's bytes."""
     settings: ScanSettings = field(default_factory=ScanSettings)
     analysers: tuple[type[Analyser], ...] = ()
     fingerprint: Fingerprint | None = None
     wants_former: bool = False
+    segment: Segment = WHOLE
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """Those of its analyses, by analyser."""
+        assert self.fingerprint
+        whole = keys_of(self.fingerprint.as_shown, self.settings, self.span)
+        keys = {analyser.name: whole[analyser.name] for analyser in self.analysers}
+        return keys if self.segment == WHOLE else {n: digest(keys[n], self.segment) for n in keys}
+
+    @property
+    def segments(self) -> list["Job"]:
+        """A job for each segment of its file. Until that has been read, there is one."""
+        return [replace(self, segment=segment) for segment in self._division]
+
+    @cached_property
+    def _division(self) -> list[Segment]:
+        if self.span and self.fingerprint and self.analysers:
+            return segments_of(self.fingerprint.entries, *self.span)
+        return [WHOLE]
+
+    @property
+    def work(self) -> int:
+        """Its share of the file's bytes."""
+        return self.size if self.segment == WHOLE else 1 + self.size // len(self._division)
 
 
 @dataclass(frozen=True)
@@ -55,7 +84,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A video, or a handful of photos."""
+    """A segment of video, or a handful of photos."""
 
     jobs: tuple[Job, ...]
     config: Config
@@ -65,16 +94,20 @@ class Task:
     """Whether it is suspected of a crash, and so runs with no other."""
 
     @property
+    def work(self) -> int:
+        return sum(job.work for job in self.jobs)
+
+    @property
     def link(self) -> Remote | None:
         return source if isinstance(source := self.jobs[0].source, Remote) else None
 
 
 def run_task(task: Task) -> list[Outcome]:
     with _watched(task) as progress:
-        return [_run_job(job, task, progress) for job in task.jobs]
+        return [outcome for job in task.jobs for outcome in _run_job(job, task, progress)]
 
 
-def _run_job(job: Job, task: Task, progress: Progress) -> Outcome:
+def _run_job(job: Job, task: Task, progress: Progress) -> list[Outcome]:
     path, origin, downloads = job.source, None, task.config.downloads
     try:
         progress(0)
@@ -88,28 +121,43 @@ def _run_job(job: Job, task: Task, progress: Progress) -> Outcome:
         content = job.fingerprint or fingerprint(
             path, is_photo=not job.span, former=job.wants_former, beat=lambda: progress(0)
         )
-        analyses = _analyse(path, job, task, progress) if job.analysers else {}
-        if not task.config.scheduler:
-            return Outcome(job, content, analyses, origin, path)
-        if origin and not downloads.keep:
+        jobs = [job] if job.fingerprint else replace(job, fingerprint=content).segments
+        is_local = not task.config.scheduler
+        if is_local and jobs[1:]:  # A long download, which the other workers can read too.
+            return [Outcome(replace(job, fingerprint=content), content, {}, origin, path)]
+        outcomes = [
+            Outcome(
+                each,
+                content,
+                _analyse(path, each, task, progress),
+                origin,
+                path if is_local else None,
+            )
+            for each in jobs
+        ]
+        if origin and not is_local and not downloads.keep:
             discard(path)
-        return Outcome(job, content, analyses, origin)
+        return outcomes
     except InstallError:
         raise
     except Exception as error:  # Whatever one file does to a library, the batch goes on.
         cause = " ".join(str(error).split())
         if not isinstance(error, VidannotError):
             cause = f"the scan failed ({type(error).__name__}: {cause})"
-        return Outcome(job, error=cause, trace=traceback.format_exc())
+        return [Outcome(job, error=cause, trace=traceback.format_exc())]
 
 
 def _analyse(path: Path, job: Job, task: Task, progress: Progress) -> dict[str, Analysis]:
+    if not job.analysers:
+        return {}
     from vidannot.scan.decoding import scan_photo, scan_video
 
     analysers = [analyser(job.settings, task.config.models) for analyser in job.analysers]
     if job.span is None:
         return scan_photo(path, analysers)
-    return scan_video(path, analysers, job.settings.sample_rate, job.span, task.cores, progress)
+    return scan_video(
+        path, analysers, job.settings.sample_rate, job.span, task.cores, progress, job.segment
+    )
 
 
 def _claim_libraries() -> None:

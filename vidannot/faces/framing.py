@@ -20,3 +20,11 @@ def turned_box(box: Box, turns: int) -> Box:
         x, y, width, height = box
         box = y, max(0.0, round(1 - x - width, 4)), height, width
     return box
+
+
+def shared_area(a: Box, b: Box) -> float:
+    """The intersection of two boxes over their union."""
+    width, height = (
+        max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
+    )
+    return width * height / (a[2] * a[3] + b[2] * b[3] - width * height)

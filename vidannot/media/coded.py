@@ -17,6 +17,7 @@ from vidannot.media.frame import Display
 from vidannot.media.parts import Part, parts_of
 from vidannot.media.photo_file import open_photo
 from vidannot.media.reader import Reader
+from vidannot.media.segments import OVERLAP, choose_entries
 
 Take = Callable[[Any], None]
 Ranges = Iterator[tuple[int, int]]
@@ -27,34 +28,48 @@ _TIFF_DATA = {273: 279, 324: 325, 513: 514}
 """The tags of the offsets of strips, tiles and an embedded JPEG, with those of their lengths."""
 
 
-def hash_video(path: Path, take: Take) -> tuple[object, float]:
-    """Pass each packet of the picture to `take`. Returns how it is shown, and for how long."""
+def hash_video(path: Path, take: Take) -> tuple[object, float, list[float]]:
+    """Pass each packet of the picture to `take`.
+
+    Returns how it is shown, for how long, and where its segments begin.
+    """
     parts = parts_of(path)
-    shown = [_hash_part(path, parts[0] if parts else None, take)]
+    first, keyframes = _hash_part(path, parts[0] if parts else None, take)
+    shown = [first]
     for part in parts[1:]:
         with suppress(InputError):  # The scan reports it.
-            shown.append(_hash_part(path, part, take))
-    return shown, sum(end - start for start, end, _ in shown)
+            shown.append(_hash_part(path, part, take)[0])
+    seconds = sum(end - start for start, end, _ in shown)
+    return shown, seconds, [] if parts else choose_entries(keyframes, seconds)
 
 
-def _hash_part(path: Path, part: Part | None, take: Take) -> tuple[float, float, object]:
+def _hash_part(
+    path: Path, part: Part | None, take: Take
+) -> tuple[tuple[float, float, object], list[float]]:
+    """Also gives the times of the keyframes, if reading can start at them."""
     with closing(Reader(path, part, 1)) as reader:
         stream, display, first, last = reader.stream, None, math.inf, -math.inf
         aspect, index = float(stream.sample_aspect_ratio or 1), stream.index
+        unit, keyframes, is_steady = float(stream.time_base or 0), [], reader.can_enter
         for packet in (each for each in reader.packets if each.size and each.stream_index == index):
             take(packet)
             if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
+                # After a splice or a gap, a frame's time depends on all that came before.
+                is_steady &= first > last or abs(stamp - last) * unit < OVERLAP
                 first, last = min(first, stamp), max(last, stamp)
+                if packet.is_keyframe and stamp == last:
+                    keyframes.append(stamp * unit - reader.origin)
             if display is None:
                 with suppress(av.FFmpegError):
                     frames = stream.codec_context.decode(packet)
                     display = next((Display.of(frame, aspect, 0) for frame in frames), None)
         if display is None:  # A copy with a ruined header must not stand for the whole one.
             take(b"no frame")
-        times = (stamp * float(stream.time_base or 0) - reader.origin for stamp in (first, last))
+        times = (stamp * unit - reader.origin for stamp in (first, last))
         start, end = (abs(round(time, 2)) if first <= last else 0 for time in times)
         has_audio = bool(reader.container.streams.audio)
-        return start, end, (display, has_audio, source_timecode(reader.container, stream))
+        tags = display, has_audio, source_timecode(reader.container, stream)
+        return (start, end, tags), keyframes if is_steady else []
 
 
 def hash_photo(path: Path, take: Take) -> object:

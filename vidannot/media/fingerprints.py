@@ -9,7 +9,7 @@ from vidannot.errors import InputError
 from vidannot.keys import Maker, digest
 from vidannot.values import Value
 
-FINGERPRINTER = Maker("fingerprint", 2)
+FINGERPRINTER = Maker("fingerprint", 3)
 _BLOCK, _MAX_BLOCKS = 256 * 1024, 1024
 
 
@@ -19,6 +19,8 @@ class Fingerprint(Value):
     view: str = ""
     """A digest of the tags that say how to show it. With others, it must be scanned again."""
     seconds: float = 0
+    entries: list[float] = []
+    """The times of the keyframes at which its segments begin, after the first."""
     former: str = ""
     """Its name in format 1, if that was asked for."""
 
@@ -53,11 +55,14 @@ def fingerprint(
             content.update(data)
             beat()
 
-        tags, seconds = (hash_photo(path, take), 0) if is_photo else hash_video(path, take)
+        tags, seconds, entries = (
+            (hash_photo(path, take), 0, []) if is_photo else hash_video(path, take)
+        )
         return Fingerprint(
             content=content.hexdigest()[:32],
             view=digest(tags),
             seconds=seconds,
+            entries=entries,
             former=_of_format_1(path, status.st_size) if former else "",
         )
     except OSError as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from itertools import chain
+from itertools import chain, dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from vidannot.media.parts import Part, PartFile
 MAX_THREADS = 16
 FIRST_FRAMES, MAX_FIRST_BYTES = 48, 2**24
 """How far to read ahead to learn the spacing of frames."""
+SEEK_MARGIN = 3
+"""Seconds."""
 MAX_TRAILER_BYTES = 2**16
 """What may follow the last packet of a file that has no index, or a tenth of it if that is more."""
 
@@ -38,6 +40,8 @@ class Reader:
         self.stopped_early = False
         self.packets = self._demux()
         decoder = self.stream.codec_context
+        # AVI stores no presentation times, so it must be read in order if frames are not.
+        self.can_enter = len(streams) == 1 and not (self.format == "avi" and decoder.has_b_frames)
         decoder.thread_type = "AUTO"
         # Frame threads spend half their time waiting for one another.
         decoder.thread_count = 1 if cores == 1 else min(2 * cores, MAX_THREADS)
@@ -64,6 +68,17 @@ class Reader:
         except av.FFmpegError:
             return  # Reading from the start gets there too.
         self.stopped_early, self.packets = False, self._demux()
+
+    def enter(self, stamp: float) -> None:
+        """Go on from the keyframe with this stamp. Without an index, a seek lands only nearby."""
+
+        def is_before(packet: "av.Packet[Any]") -> bool:
+            own = packet.dts if packet.pts is None else packet.pts
+            is_key = packet.stream_index == self.stream.index and packet.is_keyframe
+            return not is_key or own is None or own * (packet.time_base or 0) < stamp - 1e-5
+
+        self.seek(stamp - SEEK_MARGIN)
+        self.packets = dropwhile(is_before, self.packets)
 
     def _demux(self) -> Iterator["av.Packet[Any]"]:
         streams, reached = self.container.streams, 0

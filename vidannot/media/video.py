@@ -1,6 +1,7 @@
 """Decoding a video once, as a stream of frames, and noticing what is missing from it."""
 
 import math
+import zlib
 from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -15,6 +16,7 @@ from vidannot.media.damage import DamageLog
 from vidannot.media.frame import Display, Frame
 from vidannot.media.parts import parts_of
 from vidannot.media.reader import Reader
+from vidannot.media.segments import WHOLE, Segment
 from vidannot.media.timing import Clock, is_gap
 from vidannot.results import VideoInfo
 
@@ -22,9 +24,9 @@ from vidannot.results import VideoInfo
 class Video:
     """An open video file. `info`, `end_frame` and `damage` follow what `frames` has yielded."""
 
-    def __init__(self, path: Path, cores: int = 1) -> None:
-        self._path, self._cores = path, cores
-        self._parts = parts_of(path)
+    def __init__(self, path: Path, cores: int = 1, segment: Segment = WHOLE) -> None:
+        self._path, self._cores, self._segment = path, cores, segment
+        self._parts = parts_of(path) if segment == WHOLE else []
         self._reader = reader = Reader(path, self._parts[0] if self._parts else None, cores)
         self._format = reader.format
         broadcast = self._format in ("mpeg", "mpegts")
@@ -44,6 +46,8 @@ class Video:
         self._log = DamageLog(self._clock.period, broadcast)
         self._reached_the_end = False
         self.end_frame = 0
+        self.joints = "", ""
+        """Checksums of the first frames at the segment's start and at its end."""
 
     def __enter__(self) -> Self:
         return self
@@ -57,14 +61,19 @@ class Video:
         end: float = math.inf,
         progress: Callable[[float], None] = lambda fraction: None,
     ) -> Iterator[Frame]:
-        """The frames shown from `start` until `end`. `progress` also hears of those before."""
+        """The frames shown from `start` until `end`, as far as the segment reads them.
+
+        `progress` also hears of those before.
+        """
+        start, end = self._segment.entry or start, min(end, self._segment.read_until)
         length = max(1, min(end, self._duration or math.inf) - start)
         number, display = None, None
         for stored, pixel_aspect, transfer in self._decode(start):
             # AVI stores no presentation times; FFmpeg's guesses at them are out of order.
             stamp = stored.dts if self._format == "avi" else stored.pts
             if self._format == "avi" and number is None:  # The decoder's delay is in its stamps.
-                self._clock.restart(self._seconds(stamp) - self._stream_start())
+                begins = self._segment.entry or self._stream_start()
+                self._clock.restart(self._seconds(stamp) - begins)
             time = self._clock.tick(
                 None if stamp is None else self._seconds(stamp),
                 after_damage=self._log.suspects(self._end),
@@ -87,10 +96,7 @@ class Video:
             )
             progress(max(0, time - start) / length)
             if time >= start - 1e-6:
-                self._first = self._first or Frame(number, time, stored, display)
-                self.end_frame = number + 1
-                self._times.append(time)
-                yield Frame(number, time, stored, display)
+                yield self._noted(Frame(number, time, stored, display))
             else:
                 self._log.forget()
             number += 1
@@ -123,6 +129,21 @@ class Video:
         assert self._first is not None
         shortfall = self._shortfall() if self._reached_the_end else 0
         return self._log.notes(self._times, self._end, shortfall)
+
+    def _noted(self, frame: Frame) -> Frame:
+        self._first = self._first or frame
+        self.end_frame = frame.number + 1
+        first, last = (
+            f"{frame.time:.4f} {zlib.crc32(frame.miniature((64, 36)).data)}"
+            if self._times and self._times[-1] < edge <= frame.time
+            else known
+            for known, edge in zip(
+                self.joints, (self._segment.start, self._segment.end), strict=True
+            )
+        )
+        self.joints = first, last
+        self._times.append(frame.time)
+        return frame
 
     def _decode(self, start: float) -> Iterator[tuple[av.VideoFrame, float, int]]:
         """Each decodable frame with its pixel aspect and transfer, which broadcasts change."""
@@ -162,7 +183,9 @@ class Video:
     def _packets(self, start: float) -> Iterator["av.Packet[Any] | None"]:
         """The picture's packets, then None to flush the decoder."""
         holes = self._reader.holes
-        if self._seeks(start):
+        if self._segment.entry:
+            self._reader.enter(start + self._origin)
+        elif self._seeks(start):
             self._reader.seek(start + self._origin)
         for packet in self._reader.packets:
             self._account_for(packet)

@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from vidannot.results import ShotSpan
 from vidannot.settings import ScanSettings
@@ -34,8 +34,22 @@ class Analysis:
     faces: Sequence[Sequence[PackedFace]] = ()
 
 
+class Part(NamedTuple):
+    """An analyser's record of one segment."""
+
+    record: Any
+    shots: list[int]
+    """The number that each of the segment's shots has in the whole video."""
+
+
+class Joined(NamedTuple):
+    record: Value
+    sources: Sequence[tuple[int, int]] = ()
+    """For each picture of the whole, and its faces: a part's index, and its number there."""
+
+
 class Analyser(ABC):
-    """Reads one file. Of a video it is given the samples and the end of each shot, in order."""
+    """Reads a photo, or a segment of video: its samples and the end of each shot, in order."""
 
     name: ClassVar[str]
     version: ClassVar[int]
@@ -63,6 +77,11 @@ class Analyser(ABC):
 
     @abstractmethod
     def end_video(self, video: Video) -> Analysis: ...
+
+    @classmethod
+    @abstractmethod
+    def join(cls, parts: Sequence[Part]) -> Joined:
+        """The record of a whole video, from those of its segments."""
 
     @abstractmethod
     def take_photo(self, photo: Photo) -> Analysis: ...

@@ -15,11 +15,12 @@ from av.video.reformatter import VideoReformatter
 from vidannot.media.frame import Frame
 from vidannot.media.photo import FIRST_SIDE, read_photo
 from vidannot.media.pixels import Pixels
+from vidannot.media.segments import WHOLE, Segment
 from vidannot.media.video import Video
 from vidannot.scan.analyser import Analyser, Analysis
-from vidannot.scan.sampling import Sampler, Window
+from vidannot.scan.sampling import Sampler, ShotStart, Window
 from vidannot.settings import Span
-from vidannot.shots.boundaries import MINIATURE_SIZE
+from vidannot.shots.similarity import MINIATURE_SIZE
 
 MAX_WAITING_STEPS = 24
 
@@ -58,11 +59,12 @@ def scan_video(
     span: Span = (0, None),
     cores: int = 1,
     progress: Callable[[float], None] = lambda fraction: None,
+    segment: Segment = WHOLE,
 ) -> dict[str, Analysis]:
-    with Video(path, cores) as video:
+    with Video(path, cores, segment) as video:
         frames = video.frames(span[0], span[1] or math.inf, progress)
-        sampler = Sampler(float(video.frame_rate), sample_rate)
-        steps = _steps(video, sampler.windows(_with_miniatures(frames, analysers)), analysers)
+        sampler = Sampler(float(video.frame_rate), sample_rate, segment)
+        steps = _steps(video, sampler, _with_miniatures(frames, analysers, segment), analysers)
         if cores == 1:
             for step in steps:
                 step()
@@ -72,27 +74,33 @@ def scan_video(
 
 
 def _with_miniatures(
-    frames: Iterable[Frame], analysers: list[Analyser]
+    frames: Iterable[Frame], analysers: list[Analyser], segment: Segment
 ) -> Iterator[tuple[Frame, Pixels]]:
     for frame in frames:
         miniature = frame.miniature(MINIATURE_SIZE)
-        for analyser in analysers:
+        for analyser in analysers if segment.start <= frame.time < segment.end else ():
             analyser.take_miniature(frame, miniature)
         yield frame, miniature
 
 
-def _steps(video: Video, windows: Iterable[Window], analysers: list[Analyser]) -> Iterator[Step]:
+def _steps(
+    video: Video,
+    sampler: Sampler,
+    frames: Iterable[tuple[Frame, Pixels]],
+    analysers: list[Analyser],
+) -> Iterator[Step]:
     """The calls on the analysers, in order."""
     yield from (analyser.start for analyser in analysers)
     converter, shot = VideoReformatter(), None
-    for window in windows:
+    for window in sampler.windows(frames):
         if shot and window.shot is not shot:
             ended = shot.until(window.shot.time, window.shot.frame)
             yield from (partial(analyser.end_shot, ended) for analyser in analysers)
         shot, sample = window.shot, Sample(window, converter)
         yield from (partial(analyser.take_sample, sample) for analyser in analysers)
     assert shot
-    ended = shot.until(video.info.duration, video.end_frame)
+    after = sampler.after or ShotStart(video.info.duration, video.end_frame, None)
+    ended = shot.until(after.time, after.frame)
     yield from (partial(analyser.end_shot, ended) for analyser in analysers)
 
 

@@ -22,6 +22,8 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
     """Without the tracks that lie where `marks` do, and with those masked in every picture."""
     structure = cast(Structure, analyses["shots"].record)
     faces, tracks = analyses["faces"], cast(Tracks, analyses["faces"].record).tracks
+    if shots := structure.shots:  # A segment or a time range shows only some of them.
+        marks = [m for m in marks if m.start <= shots[-1].end and m.end >= shots[0].start]
     index = TrackIndex(tracks, structure.shots)
     found = (index.nearest(seen.time, seen.box) for mark in marks for seen in mark.boxes)
     gone = {number for _, number in filter(None, found)}

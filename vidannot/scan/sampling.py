@@ -17,8 +17,10 @@ from dataclasses import dataclass, replace
 
 import cv2
 
+from vidannot.errors import InputError
 from vidannot.media.frame import Frame
 from vidannot.media.pixels import Pixels
+from vidannot.media.segments import WHOLE, Segment
 from vidannot.media.timing import MOVING_STEP, is_gap
 from vidannot.results import ShotSpan, Transition
 from vidannot.shots.boundaries import BoundaryFinder
@@ -67,15 +69,22 @@ class _Held:
 
 
 class Sampler:
-    def __init__(self, frame_rate: float, sample_rate: float) -> None:
-        self._finder = BoundaryFinder(frame_rate)
+    def __init__(self, frame_rate: float, sample_rate: float, segment: Segment = WHOLE) -> None:
+        opens, closes = (entry is None for entry in segment)
+        self._finder = BoundaryFinder(frame_rate, opens=opens, closes=closes)
+        self._segment = segment
+        self._own = range(0)
+        """The indices of the segment's frames so far. Those around them only inform the finder."""
         self._length = 1 / sample_rate
         self._spacing = min(self._length / 2, 1 / HELD_PER_SECOND)
         self._period = 1 / frame_rate
         self._times: list[float] = []
         self._numbers: list[int] = []
         self._gaps_sought = 0
+        self.after: ShotStart | None = None
+        """Where the next segment begins, once that has been read."""
         self._held: deque[_Held] = deque()
+        self._last_held: _Held
         self._shots_done = 0
         self._last_miniature: Pixels | None = None
         self._last_change = 0.0
@@ -83,31 +92,36 @@ class Sampler:
     def windows(self, frames: Iterable[tuple[Frame, Pixels]]) -> Iterator[Window]:
         """Takes each frame with its miniature."""
         for frame, miniature in frames:
-            if not self._times:
-                self._start = frame.time
-                self._shot = ShotStart(frame.time, frame.number, None)
-                self._last_held = _Held(0, frame, 0)
-            self._take(frame, miniature)
+            if frame.time >= self._segment.end:
+                self.after = self.after or ShotStart(frame.time, frame.number, None)
+            elif frame.time >= self._segment.start:
+                self._take(frame, miniature)
+            self._finder.push(miniature)
+            self._times.append(frame.time)
+            self._numbers.append(frame.number)
             yield from self._settled_windows()
+        if not self._own:
+            raise InputError("no frame lies in one of its segments")
         self._finder.finish()
         yield from self._settled_windows()
-        yield self._close_window(float("inf"))
+        yield self._close_window(self.after.time if self.after else float("inf"))
 
     def _take(self, frame: Frame, miniature: Pixels) -> None:
-        self._finder.push(miniature)
-        change = 255.0
-        if self._last_miniature is not None:
+        index, change = len(self._times), 255.0
+        if self._last_miniature is None:
+            self._start, self._shot = frame.time, ShotStart(frame.time, frame.number, None)
+            self._own, self._gaps_sought = range(index, index), index
+        else:
             change = cv2.norm(miniature, self._last_miniature, cv2.NORM_L1) / miniature.size
+        self._own = range(self._own.start, index + 1)
         # Whatever might begin a shot is held too, so that the shortest shot has a frame.
         sudden = change > 1.25 * self._last_change + 1
         if sudden or frame.time - self._last_held.frame.time >= self._spacing - 0.02:
-            self._last_held = _Held(len(self._times), frame, change)
+            self._last_held = _Held(index, frame, change)
             self._held.append(self._last_held)
             room = MAX_HELD_PIXELS // (frame.stored.width * frame.stored.height)
             if len(self._held) > max(12, room):
                 self._drop_one()
-        self._times.append(frame.time)
-        self._numbers.append(frame.number)
         self._last_miniature, self._last_change = miniature, change
 
     def _drop_one(self) -> None:
@@ -120,15 +134,18 @@ class Sampler:
         self._held.remove(min(worth, key=worth.__getitem__))
 
     def _settled_windows(self) -> Iterator[Window]:
-        settled, boundaries = self._finder.settled, self._finder.boundaries
+        settled, boundaries = min(self._finder.settled, self._own.stop), self._finder.boundaries
         while self._shots_done < len(boundaries) and boundaries[self._shots_done].frame < settled:
             boundary = boundaries[self._shots_done]
-            time = self._times[boundary.frame]
-            yield from self._windows_before(boundary.frame)
-            yield self._close_window(time)
-            self._shot = ShotStart(time, self._numbers[boundary.frame], self._timed(boundary))
+            if boundary.frame > self._own.start:
+                time = self._times[boundary.frame]
+                yield from self._windows_before(boundary.frame)
+                yield self._close_window(time)
+                self._shot = ShotStart(time, self._numbers[boundary.frame], self._timed(boundary))
+            elif boundary.end >= self._own.start:  # The segment before may have put it later.
+                self._shot = replace(self._shot, transition=self._timed(boundary))
             self._shots_done += 1
-        if settled:
+        if settled > self._own.start:
             yield from self._windows_before(settled - 1)
 
     def _windows_before(self, index: int) -> Iterator[Window]:

@@ -6,10 +6,8 @@ from vidannot.shots.cuts import find_cuts
 from vidannot.shots.dissolves import find_dissolves
 from vidannot.shots.fades import find_fades
 from vidannot.shots.samples import Samples
-from vidannot.shots.similarity import MINIATURE_SIZE, Match, Miniature
+from vidannot.shots.similarity import Match, Miniature
 from vidannot.shots.wipes import find_wipes
-
-__all__ = ["MINIATURE_SIZE", "Boundary", "BoundaryFinder"]
 
 # Each search sees   | behind | batch | ahead |   and settles the batch.
 BEHIND_SECONDS = 1.0
@@ -20,7 +18,9 @@ AHEAD_SECONDS = 3.75
 class BoundaryFinder:
     """Takes every frame in order, and reports boundaries at most six seconds later."""
 
-    def __init__(self, frame_rate: float) -> None:
+    def __init__(self, frame_rate: float, *, opens: bool = True, closes: bool = True) -> None:
+        """`opens` and `closes` say whether the video begins, and ends, with these frames."""
+        self._opens, self._closes = opens, closes
         self.boundaries: list[Boundary] = []
         """In order, without overlap. Final once appended."""
         self.settled = 0
@@ -45,11 +45,12 @@ class BoundaryFinder:
     def finish(self) -> None:
         """Settle the last frames."""
         if self._frames:
-            self._settle(self._first + len(self._frames), closes=True)
+            self._settle(self._first + len(self._frames), closes=self._closes)
 
     def _settle(self, horizon: int, closes: bool) -> None:
         first = self._first
-        buffer = FrameBuffer(self._frames, first, self._rate, self._matches, closes)
+        opens = self._opens and first == 0
+        buffer = FrameBuffer(self._frames, first, self._rate, self._matches, opens, closes)
         known, final = self.boundaries, len(self.boundaries)
         batch = range(self.settled - first, horizon - first)
         for found in _search(buffer, batch, known[-1].end - first if known else 0):

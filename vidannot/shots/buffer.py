@@ -50,11 +50,12 @@ class FrameBuffer:
         first: int,
         rate: float,
         matches: dict[tuple[int, int], Match],
+        opens: bool,
         closes: bool,
     ) -> None:
         """`first` is the place of the frames in the video, by which `matches` are remembered."""
         self.rate, self._first, self._matches = rate, first, matches
-        self.opens, self.closes = first == 0, closes
+        self.opens, self.closes = opens, closes
         """Whether the video begins, and ends, with this buffer."""
         stack = np.array(frames)
         self._miniatures = stack = stack[..., *picture_area(stack[:, 0])]

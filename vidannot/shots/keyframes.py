@@ -26,10 +26,10 @@ class KeyframeChooser:
         """A frame from a transition, for a shot that may have no other."""
         self._consider(time, fit(pixels, KEYFRAME_SIDE), -1)
 
-    def take(self) -> tuple[float, bytes]:
-        """The best frame's time and JPEG. The next offer begins another shot."""
-        self._merit = -float("inf")
-        return self._time, jpeg(self._pixels)
+    def take(self) -> tuple[float, float, bytes]:
+        """The best frame's time, merit and JPEG. The next offer begins another shot."""
+        merit, self._merit = self._merit, -float("inf")
+        return self._time, merit, jpeg(self._pixels)
 
     def _consider(self, time: float, pixels: Pixels, merit: float) -> None:
         if merit > self._merit:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from vidannot.faces.framing import shared_area, turned_box
 from vidannot.faces.model_files import MODELS
+from vidannot.media.timing import MOVING_STEP
 from vidannot.results import ShotSpan, Sighting
-from vidannot.scan.analyser import Analyser, Analysis
+from vidannot.scan.analyser import Analyser, Analysis, Joined, Part
 from vidannot.settings import ScanSettings
 from vidannot.values import Value
 
@@ -20,6 +23,9 @@ if TYPE_CHECKING:
     from vidannot.media.pixels import Pixels
     from vidannot.media.video import Video
     from vidannot.scan.decoding import Photo, Sample
+
+SAME_PLACE = 0.3
+"""The share of their area that the boxes of one face have in common, a moment apart."""
 
 
 class TrackRecord(Value):
@@ -36,6 +42,20 @@ class TrackRecord(Value):
     """Whether its person was forgotten. It keeps its number, so that other tracks keep theirs."""
     turns: int = 0
     """The quarter turns, anticlockwise, that set the face upright, as its thumbnail is."""
+
+    def leads_into(self, later: TrackRecord) -> float:
+        """Positive if a track of the next segment is the same face; larger is surer."""
+        alike = (self.shot, self.turns, self.erased) == (later.shot, later.turns, later.erased)
+        if not alike or later.start - self.end > MOVING_STEP:
+            return 0
+        return shared_area(self.boxes[-1].box, later.boxes[0].box) - SAME_PLACE
+
+    def followed_by(self, later: TrackRecord) -> TrackRecord:
+        """One track over both, shown by the better one's views."""
+        whole = self.replace(end=later.end, boxes=self.boxes + later.boxes)
+        if later.quality > self.quality:
+            return whole.replace(best=len(self.boxes) + later.best, quality=later.quality)
+        return whole
 
 
 class Tracks(Value):
@@ -76,6 +96,29 @@ class Faces(Analyser):
 
     def end_video(self, video: Video) -> Analysis:
         return self._result()
+
+    @classmethod
+    def join(cls, parts: Sequence[Part]) -> Joined:
+        tracks: list[TrackRecord] = []
+        sources: list[tuple[int, int]] = []
+        for index, (record, shots) in enumerate(parts):
+            own = {
+                n: track.replace(shot=shots[track.shot]) for n, track in enumerate(record.tracks)
+            }
+            pairs = [
+                (track.leads_into(later), earlier, number)
+                for earlier, track in enumerate(tracks)
+                if track.shot == shots[0]
+                for number, later in own.items()
+            ]
+            for _, earlier, number in sorted((p for p in pairs if p[0] > 0), reverse=True):
+                if number in own and tracks[earlier].boxes[-1].time < own[number].boxes[0].time:
+                    if own[number].quality > tracks[earlier].quality:
+                        sources[earlier] = index, number
+                    tracks[earlier] = tracks[earlier].followed_by(own.pop(number))
+            tracks += own.values()
+            sources += [(index, number) for number in own]
+        return Joined(Tracks(tracks=tracks), sources)
 
     def take_photo(self, photo: Photo) -> Analysis:
         from vidannot.faces.photo_search import search_photo
@@ -118,8 +161,6 @@ class Faces(Analyser):
         ]
 
     def _keep(self, tracklets: list[Tracklet], shot_end: float = math.inf) -> None:
-        from vidannot.faces.framing import turned_box
-
         for tracklet in filter(lambda tracklet: tracklet.is_a_face, tracklets):
             views = sorted(tracklet.best, key=lambda view: -view.quality)
             boxes = sorted(tracklet.sightings, key=lambda sighting: sighting.time)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from vidannot.results import ShotSpan
-from vidannot.scan.analyser import Analyser, Analysis
+from vidannot.scan.analyser import Analyser, Analysis, Joined, Part
 from vidannot.values import Value
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ PREVIEW_SIDE = 960
 
 class KeyframeTimes(Value):
     times: list[float]
+    merits: list[float] = []
+    """To choose between the two of a shot that segments share."""
 
 
 class Keyframes(Analyser):
@@ -27,7 +30,7 @@ class Keyframes(Analyser):
         from vidannot.shots.keyframes import KeyframeChooser
 
         self._chooser = KeyframeChooser()
-        self._chosen: list[tuple[float, bytes]] = []
+        self._chosen: list[tuple[float, float, bytes]] = []
 
     def take_sample(self, sample: Sample) -> None:
         if frames := sample.window.frames:
@@ -40,8 +43,18 @@ class Keyframes(Analyser):
         self._chosen.append(self._chooser.take())
 
     def end_video(self, video: Video) -> Analysis:
-        times, pictures = zip(*self._chosen, strict=True)
-        return Analysis(KeyframeTimes(times=[round(time, 6) for time in times]), pictures)
+        times, merits, pictures = zip(*self._chosen, strict=True)
+        record = KeyframeTimes(times=[round(time, 6) for time in times], merits=list(merits))
+        return Analysis(record, pictures)
+
+    @classmethod
+    def join(cls, parts: Sequence[Part]) -> Joined:
+        offers: dict[int, list[tuple[float, int, int]]] = {}
+        for index, (record, shots) in enumerate(parts):
+            for number, shot in enumerate(shots):
+                offers.setdefault(shot, []).append((record.merits[number], index, number))
+        best = [max(each)[1:] for each in offers.values()]
+        return Joined(KeyframeTimes(times=[parts[i].record.times[n] for i, n in best]), best)
 
     def take_photo(self, photo: Photo) -> Analysis:
         from vidannot.media.pixels import fit, jpeg
