@@ -17,7 +17,7 @@ import numpy as np
 from vidannot.evaluation import PRESETS, Preset
 from vidannot.evaluation.measures import album_score, classify, recognition
 from vidannot.evaluation.run import Sample, face_in
-from vidannot.faces.detection import Cascades
+from vidannot.faces.cascades import Cascades
 from vidannot.faces.pointsets import describe_points
 from vidannot.kernels import gram
 from vidannot.kernels.expression import KernelSpec
@@ -70,7 +70,7 @@ def orl(folder, n_jobs):
 
 def read_yale(folder):
     """Faces, labels, conditions, and the training and test indices. Copies are not tested."""
-    faces, labels, conditions = read(folder, Cascades(profiles=False))
+    faces, labels, conditions = read(folder, Cascades(as_published=True))
     train = np.flatnonzero(conditions == "normal")
     trained_on = {faces[index].tobytes() for index in train}
     test = np.flatnonzero([face.tobytes() not in trained_on for face in faces])

@@ -9,7 +9,7 @@ from vidannot.cli.evaluate import evaluate as command
 from vidannot.errors import InputError, UsageError
 from vidannot.evaluation import PRESETS, Preset, evaluate
 from vidannot.evaluation.run import face_in
-from vidannot.faces.detection import Cascades
+from vidannot.faces.cascades import Cascades
 from vidannot.kernels.expression import KernelSpec
 
 
@@ -66,7 +66,7 @@ def test_bad_arguments_are_explained(dataset, monkeypatch, arguments, message):
 
 
 def test_cropping_finds_the_face():
-    detector = Cascades(profiles=False)
+    detector = Cascades(as_published=True)
     face = face_in(data.astronaut()[..., ::-1].copy(), detector)
     pair = face, data.astronaut()[65:165, 175:275].mean(axis=2)
     found, expected = (cv2.resize(each, (10, 10), interpolation=cv2.INTER_AREA) for each in pair)

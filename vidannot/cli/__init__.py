@@ -71,3 +71,5 @@ def main() -> None:
         for line in message.split("\n"):
             warn(line if line.startswith(" ") else f"error: {line}")
         sys.exit(BAD_USAGE if isinstance(error, UsageError) else FAILED)
+    finally:
+        gc.freeze()  # Or Python spends a quarter of a second on its last search for garbage.

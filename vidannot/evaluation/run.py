@@ -9,9 +9,10 @@ import numpy as np
 
 from vidannot.errors import InputError, UsageError, needs_extra
 from vidannot.faces import runtimes
+from vidannot.faces.cascades import Cascades
 from vidannot.faces.crops import square
 from vidannot.faces.description import Description
-from vidannot.faces.detection import Cascades, Detector, detect
+from vidannot.faces.detection import Detector, detect
 from vidannot.faces.finder import FaceFinder
 from vidannot.faces.pointsets import WIDTH, describe_points
 from vidannot.kernels import Pointset, gram
@@ -123,7 +124,7 @@ def _describer(preset: Preset, *, crop: bool) -> Callable[[Pixels], Record]:
     """A kernel that reads more than pointsets gets its faces as it does in the pipeline."""
     fields = preset.kernel.fields()
     if fields == {"pointset"}:
-        detector = Cascades(profiles=False) if crop else None
+        detector = Cascades(as_published=True) if crop else None
         return lambda pixels: Sample(describe_points(face_in(pixels, detector), preset.features))
     finder = FaceFinder("yunet" if "embedding" in fields else "cascades", None, runtimes.opencv)
 

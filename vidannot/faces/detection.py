@@ -1,9 +1,8 @@
-"""Finding faces in a picture, with a network or with OpenCV's cascades."""
+"""Finding faces in a picture, and the network that does it best."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Protocol
 
 import cv2
@@ -12,9 +11,8 @@ from numpy.typing import NDArray
 
 from vidannot.errors import InputError
 from vidannot.faces.networks import Networks
-from vidannot.faces.opencv_build import check_opencv
 from vidannot.limits import MAX_FACES
-from vidannot.media.pixels import Pixels, fit, grey
+from vidannot.media.pixels import Pixels, fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,50 +72,6 @@ class YuNet:
             Detection(row[:4], min(1, float(confidence)), row[4:14].reshape(5, 2))
             for row, confidence in zip(rows, confidences, strict=True)
         ]
-
-
-class Cascades:
-    """Confidence comes from the number of overlapping windows that saw the face."""
-
-    SURE_VOTES = 12
-
-    def __init__(self, *, profiles: bool) -> None:
-        check_opencv(cascades=True)
-        self._frontal, self._profile = _cascade("frontalface_alt2"), _cascade("profileface")
-        self._profiles = profiles
-
-    def __call__(self, pixels: Pixels) -> list[Detection]:
-        plain = grey(pixels)
-        found = self._search(self._frontal, plain)
-        if self._profiles:
-            found += self._search(self._profile, plain)
-            found += self._search(self._profile, plain, mirrored=True)
-        return found
-
-    def _search(
-        self, cascade: "cv2.CascadeClassifier", plain: Pixels, *, mirrored: bool = False
-    ) -> list[Detection]:
-        searched = cv2.flip(plain, 1) if mirrored else plain
-        smallest = (24, 24) if cascade is self._frontal else (44, 44)
-        rectangles, votes = cascade.detectMultiScale2(searched, 1.15, 2, minSize=smallest)
-        boxes = np.array(rectangles, np.float32).reshape(-1, 4)
-        if mirrored:
-            boxes[:, 0] = plain.shape[1] - boxes[:, 0] - boxes[:, 2]
-        return [
-            Detection(box, min(1, count / self.SURE_VOTES))
-            for box, count in zip(boxes, votes, strict=True)
-        ]
-
-
-def _cascade(name: str) -> "cv2.CascadeClassifier":
-    # From memory, because OpenCV cannot open every path on Windows.
-    text = (
-        Path(cv2.__file__).with_name("data").joinpath(f"haarcascade_{name}.xml").read_text("utf-8")
-    )
-    storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-    cascade = cv2.CascadeClassifier()
-    cascade.read(storage.getFirstTopLevelNode())
-    return cascade
 
 
 def detect(detector: Detector, pixels: Pixels, side: int, margin: int = 0) -> list[Detection]:

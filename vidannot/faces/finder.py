@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vidannot.faces import DetectorName
-from vidannot.faces.detection import Cascades, Detection, Detector, YuNet, detect, distinct
+from vidannot.faces.cascades import Cascades
+from vidannot.faces.detection import Detection, Detector, YuNet, detect, distinct
 from vidannot.faces.models import find_models
 from vidannot.faces.networks import Networks
 from vidannot.faces.observation import Embedder, Observation
@@ -38,7 +39,7 @@ class FaceFinder:
             networks = Networks(find_models(models), runtime)
             self._detector, self._embed = YuNet(networks), networks.embed
         else:
-            self._detector = Cascades(profiles=detector == "cascades")
+            self._detector = Cascades(as_published=detector == "frontal-cascade")
 
     def in_frame(self, pixels: Pixels) -> list[Detection]:
         faces = self.search(pixels)

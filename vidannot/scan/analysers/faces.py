@@ -63,7 +63,7 @@ class Tracks(Value):
 
 
 class Faces(Analyser):
-    name, version, Record = "faces", 1, Tracks
+    name, version, Record = "faces", 2, Tracks
 
     @classmethod
     def basis(cls, settings: ScanSettings, is_photo: bool) -> object:
