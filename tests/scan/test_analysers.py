@@ -8,7 +8,7 @@ import vidannot
 from tests.clips import cast, clip, results
 from vidannot.pipeline import identify
 from vidannot.scan import analysers
-from vidannot.scan.analyser import Analyser, Analysis
+from vidannot.scan.analyser import Analyser, Analysis, Joined
 from vidannot.scan.analysers import ANALYSERS, keys_of, with_needs
 from vidannot.scan.decoding import scan_photo, scan_video
 from vidannot.settings import METHODS
@@ -38,6 +38,11 @@ class Counter(Analyser):
 
     def end_video(self, video):
         return Analysis(Counts(frames=self.frames, shots=self.shots))
+
+    @classmethod
+    def join(cls, parts):
+        frames = sum(part.record.frames for part in parts)
+        return Joined(Counts(frames=frames, shots=parts[-1].shots[-1] + 1))
 
     def take_photo(self, photo):
         return Analysis(Counts(frames=1, shots=0))

@@ -79,7 +79,7 @@ def _compiled(folder: Path, model: ModelFile, shape: tuple[int, int]) -> Any:
     basis = model.sha256, shape, COMPILER_VERSION, library.__version__, processor
     kept = cache_folder() / "compiled" / f"{hashlib.sha256(repr(basis).encode()).hexdigest()}.blob"
     with suppress(OSError, RuntimeError):
-        return core.import_model(library.Tensor(np.fromfile(kept, np.uint8)), "CPU", options)
+        return core.import_model(library.tensor_from_file(kept), "CPU", options)
     graph = core.read_model(folder / model.name)
     graph.reshape({0: [1, 3, *shape]})
     steps = library.preprocess.PrePostProcessor(graph)

@@ -46,7 +46,7 @@ class Video:
         self._log = DamageLog(self._clock.period, broadcast)
         self._reached_the_end = False
         self.end_frame = 0
-        self.joints = "", ""
+        self.joints = ["", ""]
         """Checksums of the first frames at the segment's start and at its end."""
 
     def __enter__(self) -> Self:
@@ -133,15 +133,9 @@ class Video:
     def _noted(self, frame: Frame) -> Frame:
         self._first = self._first or frame
         self.end_frame = frame.number + 1
-        first, last = (
-            f"{frame.time:.4f} {zlib.crc32(frame.miniature((64, 36)).data)}"
-            if self._times and self._times[-1] < edge <= frame.time
-            else known
-            for known, edge in zip(
-                self.joints, (self._segment.start, self._segment.end), strict=True
-            )
-        )
-        self.joints = first, last
+        for side, edge in enumerate((self._segment.start, self._segment.end)):
+            if self._times and self._times[-1] < edge <= frame.time:
+                self.joints[side] = f"{frame.time:.4f} {zlib.crc32(frame.miniature((64, 36)).data)}"
         self._times.append(frame.time)
         return frame
 

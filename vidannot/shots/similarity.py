@@ -1,8 +1,7 @@
 """How unlike two miniatures are, once motion, lighting, captions and black bars are discounted."""
 
+import threading
 from dataclasses import dataclass
-from functools import lru_cache
-from threading import get_ident
 from typing import Any
 
 import cv2
@@ -42,7 +41,7 @@ class Match:
 
 def match(a: Miniature, b: Miniature) -> Match:
     old, new = (cv2.resize(frame[0], MINIATURE_SIZE) for frame in (a, b))
-    flow = _optical_flow(get_ident()).calc(_levelled(old), _levelled(new), None)  # type: ignore[call-overload]
+    flow = _optical_flow.calc(_levelled(old), _levelled(new), None)
     old, new = _detail(old), _detail(new)
     moved = cv2.remap(  # type: ignore[call-overload]
         new, GRID + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
@@ -56,13 +55,17 @@ def match(a: Miniature, b: Miniature) -> Match:
     return Match(min(change, remainder, *whole), flow, change, remainder)
 
 
-@lru_cache(maxsize=8)
-def _optical_flow(thread: int) -> cv2.DISOpticalFlow:
+class _OpticalFlow(threading.local):
     """It keeps working memory, so threads can't share one."""
-    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-    flow.setFinestScale(0)
-    flow.setGradientDescentIterations(8)
-    return flow
+
+    def __init__(self) -> None:
+        flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        flow.setFinestScale(0)
+        flow.setGradientDescentIterations(8)
+        self.calc: Any = flow.calc
+
+
+_optical_flow = _OpticalFlow()
 
 
 def redrawn(a: Array, b: Array) -> float:

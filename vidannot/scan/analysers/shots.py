@@ -23,7 +23,7 @@ class Structure(Value):
     photo: PhotoInfo | None = None
     shots: list[ShotSpan] = []
     damage: list[str] = []
-    joints: tuple[str, str] = ("", "")
+    joints: list[str] = []
     """Of a segment: checksums of its first frame, and of the one after its last."""
 
 
