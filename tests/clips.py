@@ -84,3 +84,11 @@ def holding(folder, text):
     return sorted(
         n for n, data in contents(folder).items() if text in n or any(f in data for f in forms)
     )
+
+
+def long_clip(path):
+    """Two segments, which meet in Collins's second shot."""
+    lengths = [("collins", 10), ("hopper", 15), ("collins", 15), ("rocket", 24)]
+    frames = [view(name, SMALL) for name, _ in lengths]
+    held = [f for f, (_, seconds) in zip(frames, lengths, strict=True) for _ in range(5 * seconds)]
+    return encode(path, held, 5, options={"preset": "ultrafast", "g": "10"})

@@ -18,7 +18,7 @@ import trustme
 
 import vidannot
 from examples.make_demo import view
-from tests.clips import COMMAND, cast, cli, clip, results, wait_until
+from tests.clips import COMMAND, cast, cli, clip, long_clip, results, wait_until
 from tests.sources.fake_archive import FakeArchive
 from vidannot.batch.pool import Pool
 from vidannot.batch.worker import Job
@@ -297,6 +297,8 @@ def test_a_tls_cluster_gives_the_local_result_though_a_worker_is_killed(archive,
         linked = link_config(archive, **more)
         return Config(**linked.model_dump(exclude_unset=True) | {"inputs": [*linked.inputs, album]})
 
+    long = {"long.mp4": long_clip(tmp_path / "long.mp4").read_bytes()}
+    archive.add_item("long", long, collection="news")
     tls = {"ca": "ca.pem", "cert": "node.pem"}
     local = vidannot.annotate(output=tmp_path / "local", config=config())
     with cluster(tmp_path) as (address, workers):

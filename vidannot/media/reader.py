@@ -77,7 +77,7 @@ class Reader:
             is_key = packet.stream_index == self.stream.index and packet.is_keyframe
             return not is_key or own is None or own * (packet.time_base or 0) < stamp - 1e-5
 
-        self.seek(stamp - SEEK_MARGIN)
+        self.seek(max(stamp - SEEK_MARGIN, self.origin))
         self.packets = dropwhile(is_before, self.packets)
 
     def _demux(self) -> Iterator["av.Packet[Any]"]:

@@ -13,6 +13,8 @@ LONE = 2.3
 """How many times greater the step is than any in that time. One lost frame makes it 2."""
 FAINT_CUT = 0.15
 """How far its mismatch exceeds that of the greatest of those."""
+RECODED = 0.15
+"""A keyframe of a heavily compressed still changes its fine detail, but makes a smaller step."""
 MOTION = 0.4
 """The share of a jump that optical flow explains. By chance it explains a quarter of any change."""
 FROZEN = 0.02
@@ -36,7 +38,7 @@ def judge_lone_step(buffer: FrameBuffer, old: int, new: int) -> TransitionKind |
     if match.change > LONE * usual.change:  # Or else only the light changed, or a caption.
         if match.remainder < (1 - MOTION) * match.change and steps[calmer] > FROZEN * step:
             return None if _goes_onward(buffer.pictures, old, new) else "jump"
-        if match.mismatch > FAINT_CUT + usual.mismatch:
+        if match.mismatch > FAINT_CUT + usual.mismatch and step > RECODED:
             return "cut"
     new_edges = redrawn(lumas[old], lumas[new]) - 2 * redrawn(lumas[busier - 1], lumas[busier])
     return "cut" if new_edges > REDRAWN else None
