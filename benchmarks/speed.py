@@ -61,7 +61,6 @@ VIDEOS = {  # name: clips, seconds, height, encoder options
     ),
     "ten-seconds.mp4": (DRAMA[1:2], 10, 360, H264),
 }
-LOOPS = {"12-minutes.mp4": 6, "2-hours.mp4": 60}
 
 
 def make_video(data, path):
@@ -95,10 +94,6 @@ def input_path(name, data, work):
         partial.parent.mkdir(parents=True)
         if name in VIDEOS:
             make_video(data, partial)
-        elif name in LOOPS:
-            source = input_path("drama-720p.mp4", data, work)
-            loop = ["-stream_loop", str(LOOPS[name] - 1), "-i", source, "-c", "copy", partial]
-            subprocess.run([*FFMPEG, *loop], check=True)
         else:
             make_large_photos(data, partial)
         partial.rename(path)
@@ -127,9 +122,9 @@ def compare(path, baseline, repeats):
             seconds, megabytes = measure([*VIDANNOT, "annotate", path, "-o", f"{out}/ours"])
             times["ours"].append(seconds)
             peak = max(peak, megabytes)
-            if baseline and path.name not in LOOPS:
+            if baseline:
                 times["baseline"].append(measure([*baseline, path, "-o", f"{out}/peer"])[0])
-            if path.is_file() and path.name not in LOOPS:
+            if path.is_file():
                 times["decoding"].append(
                     measure([*FFMPEG, "-i", path, "-an", "-f", "null", "-"])[0]
                 )
@@ -140,7 +135,7 @@ def compare(path, baseline, repeats):
 
 
 def main():
-    everything = [*VIDEOS, "album", "large-photos", *LOOPS]
+    everything = [*VIDEOS, "album", "large-photos"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--baseline", type=shlex.split)
@@ -152,7 +147,7 @@ def main():
     print("| Input | vidannot, s | Baseline, s | Speed-up | Decoding, s | Cost over it | Peak MB |")
     print("|---" * 7 + "|")
     for path in paths:
-        compare(path, arguments.baseline, 1 if path.name in LOOPS else arguments.repeats)
+        compare(path, arguments.baseline, arguments.repeats)
 
 
 if __name__ == "__main__":
