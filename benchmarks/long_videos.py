@@ -29,7 +29,9 @@ def cores(data, work, out):
     config.write_text("identify: {video_threshold: 1.071}")
     for published in (out / "1/inputs").rglob("*.jpg"):
         published.unlink()
-    serial = measure(annotate(data, work, 30, out / "1", "--jobs", "1", "--config", config))[0] / one
+    serial = (
+        measure(annotate(data, work, 30, out / "1", "--jobs", "1", "--config", config))[0] / one
+    )
     print(f"30 minutes: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f}x")
     print(f"Outside the scan: {serial:.1%}; projected for 16 cores: {16 / (1 + 15 * serial):.1f}x")
 
@@ -39,7 +41,9 @@ def resume(data, work, out):
     command = annotate(data, work, 16, out / "killed")
     with suppress(subprocess.TimeoutExpired):
         subprocess.run(command, timeout=0.7 * whole)
-    print(f"16 minutes: {whole:.1f} s; after a kill at 70%, {measure(command)[0] / whole:.2f} of it")
+    print(
+        f"16 minutes: {whole:.1f} s; after a kill at 70%, {measure(command)[0] / whole:.2f} of it"
+    )
 
 
 def memory(data, work, out):

@@ -6,7 +6,7 @@ Names load on first use, so that `vidannot --help` need not wait for NumPy.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from vidannot.config import Config as Config

@@ -1,5 +1,6 @@
 """What runs in a worker process, on this machine or on a cluster."""
 
+import gc
 import os
 import threading
 import traceback
@@ -155,6 +156,7 @@ def _analyse(path: Path, job: Job, task: Task, progress: Progress) -> dict[str, 
     analysers = [analyser(job.settings, task.config.models) for analyser in job.analysers]
     if job.span is None:
         return scan_photo(path, analysers)
+    gc.collect()  # The last decoder is in a cycle, and holds dozens of frames.
     return scan_video(
         path, analysers, job.settings.sample_rate, job.span, task.cores, progress, job.segment
     )

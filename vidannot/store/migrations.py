@@ -80,7 +80,11 @@ def _type_the_tables(database: Connection) -> None:
     database.execute("UPDATE records SET kind = substr(kind, 2)")
 
 
-_STEPS = [_create, _type_the_tables]
+def _add_fields(database: Connection) -> None:
+    """Old records stay as they are. The number tells earlier releases not to read new ones."""
+
+
+_STEPS = [_create, _type_the_tables, _add_fields]
 FORMAT_VERSION = len(_STEPS)
 
 
