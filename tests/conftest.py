@@ -9,6 +9,7 @@ import pytest
 
 import vidannot
 from examples.make_demo import view
+from tests.text.news import news_clip, with_lines
 from vidannot.faces.model_files import SFACE, YUNET
 from vidannot.faces.models import cache_folder
 
@@ -92,3 +93,24 @@ def out(hybrid_original, hybrid, tmp_path):
 def own_album(album, tmp_path):
     """A copy of `album` that a test may change."""
     return Path(shutil.copytree(album, tmp_path / "album"))
+
+
+@pytest.fixture(scope="session")
+def news(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("news")
+    (folder / "photos").mkdir()
+    sign = with_lines(view("rocket"), ["=Launch pad 39A <b>"])
+    cv2.imwrite(str(folder / "photos/sign.jpg"), sign)
+    return [news_clip(folder / "news.mp4"), folder / "photos"]
+
+
+@pytest.fixture(scope="session")
+def news_original(news, models):
+    config = vidannot.Config(models=models, text=True, exports=["eaf"])
+    return vidannot.annotate(news, news[0].parent / "out", config=config).folder
+
+
+@pytest.fixture
+def news_output(news_original, hybrid, tmp_path):
+    """Collins is p1 and captioned. Hopper is p2, under a headline and a credit."""
+    return Path(shutil.copytree(news_original, tmp_path / "out", symlinks=True))

@@ -54,7 +54,7 @@ class InputEntry(Value):
     def _check(self) -> Self:
         if self.end is not None and self.end <= self.start:
             raise ValueError("`end` must come after `start`")
-        if shared := self.scan.model_fields_set & {"detector", "features"}:
+        if shared := self.scan.model_fields_set & {"detector", "features", "ocr"}:
             raise ValueError(
                 f"scan.{min(shared)} must be the same for all inputs; set it at the top"
             )
@@ -85,6 +85,10 @@ class Config(Value):
     """Cores to use. By default, all."""
     models: Path | None = None
     """A folder that holds the two model files. Nothing is then downloaded."""
+    text: bool = False
+    """Whether to read the text on screen, and suggest names from captions."""
+    text_models: Path | None = None
+    """A folder with your own OCR models, for other scripts."""
     known_people: Path | None = None
     """A folder with one photo, or one subfolder of photos, for each name."""
     exports: list[Annotated[Format, BeforeValidator(_lower)]] = []
@@ -139,7 +143,7 @@ def load_config(path: str | Path) -> Config:
     ]
     downloads = config.downloads.replace(**located(config.downloads, "folder", "cookies"))
     tls = config.tls and config.tls.replace(**located(config.tls, "ca", "cert", "key"))
-    paths = located(config, "output", "models", "known_people")
+    paths = located(config, "output", "models", "text_models", "known_people")
     return config.replace(inputs=inputs, downloads=downloads, tls=tls, **paths)
 
 
@@ -150,10 +154,17 @@ def configure(
     method: str | None = None,
     config: Config | str | Path | None = None,
     jobs: int | None = None,
+    text: bool | None = None,
 ) -> Config:
     """The config with the arguments on top, checked."""
     listed = [inputs] if isinstance(inputs, Source) else list(inputs)
-    given = {"inputs": listed or None, "output": output, "method": method, "jobs": jobs}
+    given = {
+        "inputs": listed or None,
+        "output": output,
+        "method": method,
+        "jobs": jobs,
+        "text": text,
+    }
     flags = validate({key: value for key, value in given.items() if value is not None}, Config, "")
     is_file = isinstance(config, str | Path)
     base = load_config(config) if isinstance(config, str | Path) else config or Config.absent()

@@ -1,5 +1,6 @@
 """The Python interface to a finished output folder. Nothing here opens a video."""
 
+import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -29,6 +30,8 @@ from vidannot.store.database import Store, locked, open_store
 from vidannot.store.records import SETTINGS
 from vidannot.store.repair import rebuild
 from vidannot.yaml_file import validate
+
+log = logging.getLogger(__name__)
 
 
 def load(folder: str | Path) -> Collection:
@@ -73,23 +76,39 @@ def closest_pairs(folder: str | Path, limit: int = 20) -> list[tuple[str, str]]:
 
 
 def find(
-    folder: str | Path, *, names: Iterable[str] = (), photo: str | Path | None = None
+    folder: str | Path,
+    *,
+    names: Iterable[str] = (),
+    photo: str | Path | None = None,
+    text: str | None = None,
 ) -> list[Match]:
-    """The shots and photos that show all of `names`, or the face in `photo`. Best first.
+    """The shots and photos that show all of `names` or the face in `photo`, and hold `text`.
+
+    Best first.
 
     >>> [match.photo or match.start for match in vidannot.find("out", names=["p1", "p2"])]
     [8.0, 'both.jpg']
     """
     names = [names] if isinstance(names, str) else list(names)
-    if bool(names) == (photo is not None):
-        raise UsageError("give either a photo, or one or more names")
+    if (names and photo is not None) or not (names or photo is not None or text is not None):
+        raise UsageError("give either a photo, or one or more names; or text to look for")
     with open_store(folder) as store:
         snapshot = identify(store)
+        collection = _collection(store, snapshot)
         if photo is not None:
-            face = _face_in(Path(photo), snapshot)
-            return matches.like_face(snapshot, _collection(store, snapshot), face)
-        people = dict.fromkeys(find_person(snapshot.assignment.people, name).id for name in names)
-        return matches.together(_collection(store, snapshot), list(people))
+            found = matches.like_face(snapshot, collection, _face_in(Path(photo), snapshot))
+        else:
+            people = (find_person(snapshot.assignment.people, name).id for name in names)
+            found = matches.together(collection, list(dict.fromkeys(people)))
+    if text is None:
+        return found
+    inputs = [*collection.videos, *collection.albums]
+    unread = sum(not each.text_read for each in inputs)
+    if unread == len(inputs):
+        raise UsageError(f"{folder}: no text has been read; annotate its inputs with --text")
+    if unread:
+        log.warning(f"The text of {unread} of the {len(inputs)} inputs has not been read.")
+    return matches.with_words(collection, found, text)
 
 
 def export(

@@ -63,6 +63,7 @@ from vidannot.store.records import (
     FolderSettings,
 )
 from vidannot.store.retagged import retagged
+from vidannot.text.models import find_ocr_models
 
 CLUSTERS = Table("clusters", list[Cluster], is_cache=True)
 VIDEO_PEOPLE = Table("video people", VideoPeople, is_cache=True)
@@ -83,6 +84,7 @@ def annotate(
     method: Method | None = None,
     config: Config | str | Path | None = None,
     jobs: int | None = None,
+    text: bool | None = None,
     progress: bool = False,
 ) -> Collection:
     """Add videos, albums or links to an output folder, and return everything that it holds.
@@ -95,7 +97,7 @@ def annotate(
     [[], ['p1'], ['p2'], ['p1', 'p2'], ['p1'], ['p2']]
     """
     started, clock = datetime.now(UTC), time.monotonic()
-    config = configure(inputs, output, method=method, config=config, jobs=jobs)
+    config = configure(inputs, output, method=method, config=config, jobs=jobs, text=text)
     check(config)
     with open_store(config.output or "", create=True) as store:
         parse_corrections(history.read(store), store.folder)  # A bad file stops the run at once.
@@ -127,6 +129,8 @@ def check(config: Config) -> None:
     for name in config.exports:
         exporter(name)
     reference_requests(config.known_people)
+    if config.text:
+        find_ocr_models(config.text_models)
 
 
 class Scanned(NamedTuple):

@@ -1,5 +1,6 @@
 """Taking things out of an output folder: inputs, missing files, and a person for good."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from vidannot.paths import folded, recalled_path
 from vidannot.people.assignment import Identity
 from vidannot.people.corrections import parse_corrections, render_without
 from vidannot.people.editing import find_person
+from vidannot.people.suggestions import captions_of
 from vidannot.people.tags import tagged_faces
 from vidannot.pipeline import ANCHORS, CLUSTERS, PUBLISHED, identify, publish
 from vidannot.publish.snapshot import Snapshot
@@ -93,9 +95,10 @@ def forget(folder: str | Path, person: str) -> Forgotten:
         files = [file for item in before.inputs for file in item.files if file.fingerprint in marks]
         for content, own in marks.items():
             store.put(ERASED, [*(store.get(ERASED, content) or []), *own], content)
-        for file in {file.scan: file for file in files}.values():
-            erase_stored(store, file, marks[file.fingerprint])
-        _forget_tags(store, catalogue, before, who)
+        _forget_names(store, catalogue, before, who)
+        for _, file in before.owners.values():
+            if file.fingerprint in marks or before.seen.scans[file.scan].lines:
+                erase_stored(store, file, marks.get(file.fingerprint, []))
         _save_and_sweep(store, catalogue, _setup_without(store, before, who.id, names))
         anchors = store.get(ANCHORS) or {}
         store.put(ANCHORS, {id: places for id, places in anchors.items() if id != who.id})
@@ -139,10 +142,12 @@ def _save_and_sweep(store: Store, catalogue: Catalogue, setup: FolderSettings) -
     (store.folder / DAMAGED_COPY).unlink(missing_ok=True)
 
 
-def _forget_tags(store: Store, catalogue: Catalogue, before: Snapshot, who: Identity) -> None:
-    """Their names, and whatever else their faces were tagged with that is nobody else's name."""
+def _forget_names(store: Store, catalogue: Catalogue, before: Snapshot, who: Identity) -> None:
+    """Their names, and any other that tags or captions gave them and that is nobody else's."""
     tags = tagged_faces(before.inputs, before.seen)
     theirs = {name_key(tags[track]) for track in who.tracks if track in tags}
+    clues = captions_of(before.seen, before.assignment).get(who, [])
+    theirs |= {name_key(re.sub(r"^\w+\. (?=.+ )", "", c.caption.name)) for c in clues}  # No title.
     theirs -= {name_key(name) for person in before.assignment.people for name in person.names}
     theirs |= set(map(name_key, who.names))
     for key in theirs:

@@ -70,6 +70,20 @@ class ShotSpan(Value):
     """Null for the first shot."""
 
 
+class TextLine(Value):
+    """A line of text, for as long as it stays on screen. In a photo, both times are 0."""
+
+    text: str
+    start: float
+    end: float
+    box: Box
+    confidence: float
+
+    def order(self) -> tuple[float, float, float]:
+        """By appearance, then from the top down."""
+        return self.start, self.box[1], self.box[0]
+
+
 class Shot(ShotSpan):
     """The frames between two boundaries. A gradual transition is split at its middle."""
 
@@ -77,6 +91,8 @@ class Shot(ShotSpan):
     keyframe_time: float
     people: list[str]
     """Ids of the people identified in it."""
+    text: list[TextLine] = []
+    """A line that lasts through a boundary is in both shots, with its whole span."""
 
 
 class Sighting(Value):
@@ -129,6 +145,7 @@ class Photo(PhotoInfo):
     """Relative to the album's folder."""
     preview: str
     faces: list[PhotoFace]
+    text: list[TextLine] = []
     missing: bool = False
     """Whether its file was gone or replaced when its folder was last annotated."""
 
@@ -152,6 +169,18 @@ class FirstAppearance(Value):
     photo: str | None = None
 
 
+class Evidence(Value):
+    """A caption that names a person's face."""
+
+    input: str
+    """The input's id."""
+    time: float | None = None
+    photo: str | None = None
+    text: str
+    picture: str
+    """A crop of the caption."""
+
+
 class Person(Value):
     """A person and their screen time, in one input or in the whole output folder."""
 
@@ -165,10 +194,20 @@ class Person(Value):
     first_appearance: FirstAppearance
     appears_with: list[Company]
     """Most shared first."""
+    suggested_name: str | None = None
+    """From captions on screen, for someone who has no `name`. It may be wrong."""
+    suggested_role: str | None = None
+    evidence: list[Evidence] = []
+    """For the suggestion, from any input. Best first."""
 
     @property
     def label(self) -> str:
         return self.name or f"Person {self.id.removeprefix('p')}"
+
+    @property
+    def label_or_guess(self) -> str:
+        """As the report shows them. Exports use `label`."""
+        return f"{self.suggested_name}?" if self.suggested_name else self.label
 
 
 class Annotations(Value):
@@ -188,6 +227,8 @@ class Annotations(Value):
     notes: list[str]
     people: list[Person]
     """Most seen first, with figures for this input alone."""
+    text_read: bool = False
+    """Whether it was searched for text."""
 
     @property
     def directory(self) -> str:
@@ -207,6 +248,13 @@ class VideoAnnotations(Annotations):
     shots: list[Shot]
     """In order, without gaps."""
     tracks: list[Track]
+    fixed_text: list[TextLine] = []
+    """Logos and clocks, each once, from when it is first seen to when it is last."""
+
+    @property
+    def text(self) -> list[TextLine]:
+        """Each line of its shots, once."""
+        return sorted({line for shot in self.shots for line in shot.text}, key=TextLine.order)
 
 
 class AlbumAnnotations(Annotations):
@@ -291,6 +339,8 @@ class Match(Value):
     """From the face in the given photo. Smaller is better."""
     seconds: float = 0
     """Time for which all the people are on screen."""
+    text: list[TextLine] = []
+    """The lines that hold the words that were looked for."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from vidannot.faces import DetectorName, Features
 from vidannot.kernels.expression import KernelSpec
@@ -31,6 +32,8 @@ class ScanSettings(Overridable):
     """The points and attributes of a face's pointset."""
     faces_per_track: int = Field(default=2, ge=1, le=10)
     """How many of a track's best faces describe it."""
+    ocr: SkipJsonSchema[str | None] = None
+    """A checksum of the OCR models, if text is read. It follows from the config's `text`."""
 
     @property
     def sampling(self) -> dict[str, float]:

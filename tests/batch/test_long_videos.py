@@ -8,12 +8,14 @@ from tests.sources.fake_archive import FakeArchive
 from vidannot.batch import keeping
 from vidannot.config import Config
 from vidannot.media.segments import WHOLE
-from vidannot.scan.analysers import ANALYSERS
+from vidannot.scan.analysers import keys_of
+from vidannot.settings import ScanSettings
 from vidannot.store import segments
 from vidannot.store.analyses import analysis_keys
 from vidannot.store.database import open_store
 
 pytestmark = pytest.mark.usefixtures("hybrid")
+ANALYSES = len(keys_of("", ScanSettings(), (0, None)))
 CAST = [["p1"], ["p2"], ["p1"], []]
 
 
@@ -60,7 +62,7 @@ def test_a_shot_and_a_face_go_on_across_a_joint(undisturbed):
     assert (cast(video), [shot.start_frame for shot in video.shots]) == (CAST, [0, 50, 125, 200])
     assert [(track.start, track.end) for track in video.tracks] == [(0, 10), (10, 25), (25, 40)]
     assert all(shot.start <= shot.keyframe_time < shot.end for shot in video.shots)
-    assert stored(undisturbed.folder) == (len(ANALYSERS), 4 + 3)
+    assert stored(undisturbed.folder) == (ANALYSES, 4 + 3)
 
 
 def test_a_stopped_scan_goes_on_where_it_was(video, undisturbed, tmp_path, monkeypatch, scanned):
@@ -72,7 +74,7 @@ def test_a_stopped_scan_goes_on_where_it_was(video, undisturbed, tmp_path, monke
 def test_segments_that_do_not_meet_give_way_to_one_pass(video, tmp_path, monkeypatch, scanned):
     monkeypatch.setattr(segments, "meet", lambda records: False)
     assert cast(vidannot.annotate(video, tmp_path).videos[0]) == CAST
-    assert (scanned[2:], stored(tmp_path)) == ([WHOLE], (len(ANALYSERS), 4 + 3))
+    assert (scanned[2:], stored(tmp_path)) == ([WHOLE], (ANALYSES, 4 + 3))
 
 
 def test_a_forgotten_face_is_in_no_segment(video, tmp_path, monkeypatch):

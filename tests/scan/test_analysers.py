@@ -128,7 +128,7 @@ def test_an_older_result_serves_while_its_file_is_away_and_is_then_renewed(
     assert (new.id, cast(new)) == (old.id, cast(old))
     assert new.tracks[0].id != old.tracks[0].id
     with open_store(out) as store:
-        assert len(analysis_keys(store)) == 2 * len(ANALYSERS)
+        assert len(analysis_keys(store)) == 2 * len(keys_of("", CLASSIC, (0, None)))
 
 
 def test_a_new_version_of_clustering_runs_again(demo_output, monkeypatch):

@@ -10,6 +10,7 @@ from vidannot.paths import STORE_FOLDER, recalled_path, stored_path
 from vidannot.results import Method
 from vidannot.settings import METHODS, Settings
 from vidannot.store.records import FolderSettings
+from vidannot.text.models import find_ocr_models
 
 REMEDY = "run `vidannot models FOLDER` where there is a network, and set VIDANNOT_MODELS to it"
 
@@ -24,7 +25,7 @@ def choose_settings(
         downloads = config.downloads.replace(folder=folder / STORE_FOLDER / "downloads")
         config = config.replace(downloads=downloads)
     stored = {}
-    for key in ("models", "known_people"):
+    for key in ("models", "text_models", "known_people"):
         if given := getattr(config, key):
             stored[key] = stored_path(given.absolute(), folder)
         elif old := getattr(before, key, None):
@@ -35,10 +36,15 @@ def choose_settings(
     places = {key: recalled_path(text, folder) for key, text in stored.items()}
     config = config.replace(**{k: p for k, p in places.items() if p.is_dir() or getattr(config, k)})
     settings, fallback = _method(config, before, progress)
+    is_stated = config.is_complete or "text" in config.model_fields_set
+    reads = config.text if is_stated else before and before.settings.scan.ocr
+    ocr = find_ocr_models(places.get("text_models")).checksum if reads else None
+    settings = settings.replace(scan=settings.scan.replace(ocr=ocr))
     return config, FolderSettings(
         settings=settings,
         fallback=fallback,
         models=stored.get("models"),
+        text_models=stored.get("text_models"),
         known_people=stored.get("known_people"),
         portraits=before.portraits if before and "known_people" in stored else None,
         exports=before.exports if before else [],

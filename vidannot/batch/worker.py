@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from vidannot.config import Config
-from vidannot.errors import InstallError, VidannotError
+from vidannot.errors import InstallError, ModelError, VidannotError
 from vidannot.faces.models import cache_folder
 from vidannot.faces.opencv_build import check_opencv
 from vidannot.keys import digest
@@ -139,7 +139,7 @@ def _run_job(job: Job, task: Task, progress: Progress) -> list[Outcome]:
         if origin and not is_local and not downloads.keep:
             discard(path)
         return outcomes
-    except InstallError:
+    except (InstallError, ModelError):
         raise
     except Exception as error:  # Whatever one file does to a library, the batch goes on.
         cause = " ".join(str(error).split())
@@ -153,7 +153,10 @@ def _analyse(path: Path, job: Job, task: Task, progress: Progress) -> dict[str, 
         return {}
     from vidannot.scan.decoding import scan_photo, scan_video
 
-    analysers = [analyser(job.settings, task.config.models) for analyser in job.analysers]
+    analysers = [
+        analyser(job.settings, task.config.models, task.config.text_models)
+        for analyser in job.analysers
+    ]
     if job.span is None:
         return scan_photo(path, analysers)
     gc.collect()  # The last decoder is in a cycle, and holds dozens of frames.

@@ -24,6 +24,10 @@ Method = Annotated[
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", metavar="N", help="Cores to use. By default, all.")
 ]
+Text = Annotated[
+    bool | None,
+    typer.Option("--text/--no-text", help="Read the text on screen, and suggest names from it."),
+]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only list what would be fetched and processed.")
 ]
@@ -42,13 +46,14 @@ def annotate(
         Path | None, typer.Option(metavar="FILE", help="A YAML config; flags override it.")
     ] = None,
     jobs: Jobs = None,
+    text: Text = None,
     dry_run: DryRun = False,
 ) -> None:
     """Find the shots and people of videos and photo folders."""
     from vidannot import pipeline
     from vidannot.config import configure
 
-    checked = configure(inputs, output, method=method, config=config, jobs=jobs)
+    checked = configure(inputs, output, method=method, config=config, jobs=jobs, text=text)
     if dry_run:
         pipeline.check(checked)
         _print_plan(checked)
@@ -61,10 +66,11 @@ def run(
     output: Output = None,
     method: Method = None,
     jobs: Jobs = None,
+    text: Text = None,
     dry_run: DryRun = False,
 ) -> None:
     """Annotate the inputs that a YAML config lists."""
-    annotate([], output, method, config, jobs, dry_run)
+    annotate([], output, method, config, jobs, text, dry_run)
 
 
 def _print_plan(config: "Config") -> None:
@@ -124,6 +130,8 @@ def _print_summary(collection: "Collection") -> None:
     }
     done = ", ".join(f"{number:,} {what}" for what, number in work.items() if number)
     print(f"{', '.join(parts)}. Took {record.seconds:.1f} s with {record.method} ({done}).")
+    if suggested := sum(bool(person.suggested_name) for person in collection.people):
+        print(f"Captions suggest {count(suggested, 'name')}; `vidannot review` asks about each.")
     print(plain(f"Report: {collection.report}"))
     if record.status != "complete":
         raise typer.Exit(PARTIAL)

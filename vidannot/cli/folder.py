@@ -38,27 +38,28 @@ def find(
         list[str] | None,
         typer.Option("--name", metavar="NAME", help="A name or id. Repeat it for people together."),
     ] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Words on screen, read with --text.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the shots and photos that show someone, best first."""
-
-    matches = vidannot.find(folder, names=name or (), photo=photo)
+    """List the shots and photos that show someone or some words, best first."""
+    matches = vidannot.find(folder, names=name or (), photo=photo, text=text)
     if as_json:
         print_json([match.model_dump() for match in matches])
     elif not matches:
         warn("Nothing matches.")
     else:
-        rows = [
-            (
-                match.source,
-                match.photo or f"{clock(match.start or 0)} to {clock(match.end or 0)}",
-                " ".join(match.people),
-                "" if match.photo else f"{match.seconds:.1f}",
-                "" if match.distance is None else f"{match.distance:.3f}",
-            )
-            for match in matches
-        ]
-        print_table(["SOURCE", "WHERE", "PEOPLE", "SECONDS", "DISTANCE" if photo else ""], rows)
+        columns = {
+            "SOURCE": [m.source for m in matches],
+            "WHERE": [m.photo or f"{clock(m.start or 0)} to {clock(m.end or 0)}" for m in matches],
+            "PEOPLE": [" ".join(m.people) for m in matches],
+            "SECONDS": ["" if m.photo else f"{m.seconds:.1f}" for m in matches],
+            "DISTANCE": ["" if m.distance is None else f"{m.distance:.3f}" for m in matches],
+            "TEXT": [" / ".join(line.text for line in m.text) for m in matches],
+        }
+        shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+        print_table(list(shown), zip(*shown.values(), strict=True))
 
 
 def export(

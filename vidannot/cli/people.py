@@ -77,6 +77,25 @@ def name(
 
 
 @app.command()
+def accept(
+    context: typer.Context,
+    people: Annotated[list[str] | None, typer.Argument(metavar="[PERSON...]")] = None,
+) -> None:
+    """Accept the names that captions suggest: for these people, or for everyone."""
+    left = _correct(context, action="accept", people=people or [])
+    for person in (p for p in left.people if p.suggested_name and not people):
+        warn(f"Left: {person.id} may be {person.suggested_name} too. If so, merge them.")
+
+
+@app.command()
+def reject(
+    context: typer.Context, people: Annotated[list[str], typer.Argument(metavar="PERSON...")]
+) -> None:
+    """Turn down the names that captions suggest for these people, for good."""
+    _correct(context, action="reject", people=people)
+
+
+@app.command()
 def merge(
     context: typer.Context, people: Annotated[list[str], typer.Argument(metavar="PERSON PERSON...")]
 ) -> None:
@@ -141,7 +160,7 @@ def forget(
         print(plain(f"  {path} still holds their name, in text that vidannot did not choose"))
 
 
-def _correct(context: typer.Context, **edit: object) -> None:
+def _correct(context: typer.Context, **edit: object) -> "Collection":
     from pydantic import RootModel
 
     from vidannot.people.edits import Edit
@@ -153,6 +172,7 @@ def _correct(context: typer.Context, **edit: object) -> None:
     print(
         f"Saved in people.yaml. The folder has {count(len(collection.people), 'person', 'people')}."
     )
+    return collection
 
 
 def _print_people(collection: "Collection") -> None:
@@ -166,7 +186,7 @@ def _print_people(collection: "Collection") -> None:
         rows.append(
             (
                 person.id,
-                person.name or "",
+                person.label_or_guess if person.name or person.suggested_name else "",
                 f"{person.seconds:.1f}",
                 person.shots,
                 person.photos,

@@ -1,7 +1,8 @@
-"""One decoded frame, and its two views: a cheap miniature and the picture that a player shows."""
+"""One decoded frame, and its views: cheap small ones, and the picture that a player shows."""
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import av
 import cv2
@@ -54,21 +55,38 @@ class Frame:
 
     def miniature(self, size: tuple[int, int]) -> Pixels:
         """The Y, U and V planes as stored, squeezed to `size`: shape (3, height, width)."""
-        frame, (width, height) = self.stored, size
-        bits = _planar_yuv_bits(frame.format.name)
-        if bits is None:
-            frame, bits = frame.reformat(4 * width, 4 * height, "yuv420p", **ONE_THREAD), 8
-        planes = np.empty((3, height, width), np.uint8 if bits == 8 else np.uint16)
-        for index, (target, plane) in enumerate(zip(planes, frame.planes, strict=False)):
-            length = plane.height * plane.line_size // planes.itemsize
-            rows = np.frombuffer(plane, planes.dtype, length)  # type: ignore[call-overload]
-            values = rows.reshape(plane.height, -1)[:, : plane.width]
+        width, height = size
+        stored, bits = self._planes((4 * width, 4 * height))
+        planes = np.empty((3, height, width), stored[0].dtype)
+        for index, (target, values) in enumerate(zip(planes, stored, strict=True)):
             # The mean of 16 spaced pixels, or 4 for colour, costs a tenth of the mean of all.
             if index == 0:
                 values = cv2.resize(values, (4 * width, 4 * height), None, 0, 0, cv2.INTER_NEAREST)
                 values = cv2.resize(values, (2 * width, 2 * height))
             cv2.resize(values, size, target)
         return np.asarray(planes if bits == 8 else planes >> (bits - 8), np.uint8)
+
+    def luma(self, side: int) -> Pixels:
+        """Upright grey with square pixels, scaled to a long side of `side`. It is cheap."""
+        display, scale = self.display, side / max(self.size)
+        width, height = (max(1, round(length * scale)) for length in self.size)
+        size = (height, width) if display.transpose else (width, height)
+        [values, *_], bits = self._planes(size)
+        values = shrink(values[::2] if self.stored.interlaced_frame else values, size)
+        values = np.asarray(values if bits == 8 else values >> (bits - 8), np.uint8)
+        return turn(values, display.transpose, display.flip_x, display.flip_y)
+
+    def _planes(self, size: tuple[int, int]) -> tuple[list[Any], int]:
+        """Y, U and V, and their bit depth. A frame that needs converting is scaled to `size`."""
+        frame, bits = self.stored, _planar_yuv_bits(self.stored.format.name)
+        if bits is None:
+            frame, bits = frame.reformat(*size, "yuv420p", **ONE_THREAD), 8
+        kind, planes = np.dtype(np.uint8 if bits == 8 else np.uint16), []
+        for plane in frame.planes[:3]:
+            length = plane.height * plane.line_size // kind.itemsize
+            rows = np.frombuffer(plane, kind, length)  # type: ignore[call-overload]
+            planes.append(rows.reshape(plane.height, -1)[:, : plane.width])
+        return planes, bits
 
     def picture(self, converter: VideoReformatter) -> Pixels:
         """Upright BGR with square pixels. Reusing one converter saves its set-up."""

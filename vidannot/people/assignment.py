@@ -39,6 +39,11 @@ class Identity:
     def names(self) -> list[str]:
         return [*filter(None, [self.name]), *(self.entry.also_called if self.entry else [])]
 
+    def is_not(self, other: "Identity") -> bool:
+        """Whether the user said that they are two people."""
+        pairs = (self, other), (other, self)
+        return any(a.entry and b.id in a.entry.not_same_as for a, b in pairs)
+
     @property
     def written_faces(self) -> list[str]:
         """Those that bind. No face of a hidden person may come to show."""

@@ -14,8 +14,8 @@ from vidannot.scan.locations import FaceLocation
 from vidannot.values import Value
 from vidannot.yaml_file import parse_yaml, validate
 
-FORMAT_VERSION = 2
-"""2 added `alike`, and fingerprints of the picture alone. A file of format 1 means the same."""
+FORMAT_VERSION = 3
+"""Each only added keys, so an older file means the same."""
 HEADER = """\
 # Your names and corrections. Edit them here, or with `vidannot people` or `vidannot review`.
 # A face is given by its file, time and box (x, y, width and height, as fractions of the picture).
@@ -38,6 +38,8 @@ class Entry(Value):
     name: str | None = None
     also_called: list[str] = []
     """The names of people who were merged into this one."""
+    not_called: list[str] = []
+    """Names that captions suggested, and the user rejected."""
     hidden: bool = False
     not_same_as: list[PersonId] = []
     faces: list[WrittenLocation] = []

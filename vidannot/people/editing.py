@@ -8,7 +8,8 @@ from vidannot.identify.ids import Ids
 from vidannot.paths import folded
 from vidannot.people.assignment import Assignment, Identity
 from vidannot.people.corrections import Corrections, Entry
-from vidannot.people.edits import Hide, Merge, Move, Rename, Separate
+from vidannot.people.edits import Accept, Correction, Hide, Merge, Move, Reject, Rename, Separate
+from vidannot.people.suggestions import suggest
 from vidannot.results import Person
 from vidannot.scan.locations import Locator
 from vidannot.scan.observations import Observations, TrackId
@@ -40,7 +41,7 @@ class Editor:
         self._files = dict(corrections.files)
         self._labels = {content: label for label, content in self._files.items()}
 
-    def apply(self, edit: Rename | Merge | Move | Hide | Separate) -> Corrections:
+    def apply(self, edit: Correction) -> Corrections:
         for person in self._assignment.people:  # So that the edit moves nobody else's faces.
             cluster_of, shared = self._assignment.cluster_of, self._assignment.shared
             if disputed := [t for t in person.tracks if cluster_of.get(t) in shared]:
@@ -57,6 +58,11 @@ class Editor:
                     self._hide(item, edit.hidden)
             case Separate():
                 self._separate(*map(self._person, edit.people))
+            case Accept():
+                self._accept(edit.people)
+            case Reject():
+                for person, name in self._suggested(edit.people).items():
+                    self._pin(person, not_called=[*self._pin(person).not_called, name])
         return Corrections(
             people=list(self._entries.values()), not_faces=self._not_faces, files=self._files
         )
@@ -68,6 +74,26 @@ class Editor:
                     f"{other.id} is already called {other.name}; merge them, or choose another name"
                 )
         self._pin(person, name=name)
+        person.name = name
+
+    def _suggested(self, typed: list[str]) -> dict[Identity, str]:
+        """The suggested names of these people, or of everyone. Best supported first."""
+        by_id = {person.id: person for person in self._assignment.people}
+        names = {by_id[id]: s.name for id, s in suggest(self._seen, self._assignment).items()}
+        by_name = {folded(name): person for person, name in reversed(names.items())}
+        people = [by_name.get(folded(each.rstrip("?"))) or self._person(each) for each in typed]
+        if lacking := [person.id for person in people if person not in names]:
+            raise UsageError(f"no name is suggested for {lacking[0]}")
+        if not names:
+            raise UsageError("no name is suggested for anyone")
+        return {person: names[person] for person in people} or names
+
+    def _accept(self, typed: list[str]) -> None:
+        """With no one given, a name that is taken stays a suggestion: they may be one person."""
+        for person, name in self._suggested(typed).items():
+            taken = (folded(other.name or "") for other in self._assignment.people)
+            if typed or folded(name) not in taken:
+                self._rename(person, name)
 
     def _merge(self, people: list[Identity]) -> None:
         if len(people) < 2:
@@ -82,6 +108,7 @@ class Editor:
             kept,
             name=name,
             also_called=other_names,
+            not_called=list(dict.fromkeys(n for entry in entries for n in entry.not_called)),
             not_same_as=sorted(others),
             faces=[face for entry in entries for face in entry.faces],
             alike=[face for entry in entries for face in entry.alike],

@@ -45,10 +45,25 @@ class Separate(Value):
     people: tuple[str, str]
 
 
+class Accept(Value):
+    """Make suggested names real: those of these people, or of everyone."""
+
+    action: Literal["accept"] = "accept"
+    people: list[str] = []
+
+
+class Reject(Value):
+    """Turn down the names that are suggested for these people, for good."""
+
+    action: Literal["reject"] = "reject"
+    people: list[str] = Field(min_length=1)
+
+
 class Undo(Value):
     """Take back the latest edit."""
 
     action: Literal["undo"] = "undo"
 
 
-Edit = Annotated[Rename | Merge | Move | Hide | Separate | Undo, Field(discriminator="action")]
+Correction = Rename | Merge | Move | Hide | Separate | Accept | Reject
+Edit = Annotated[Correction | Undo, Field(discriminator="action")]

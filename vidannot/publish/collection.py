@@ -5,12 +5,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from vidannot.paths import STORE_FOLDER, folded
+from vidannot.paths import STORE_FOLDER
+from vidannot.people.assignment import Identity
+from vidannot.people.suggestions import Clue
+from vidannot.publish import lines
 from vidannot.publish.screen_time import Span, Tally, seconds, union
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import (
     AlbumAnnotations,
     Collection,
+    Evidence,
     HiddenItem,
     Photo,
     PhotoFace,
@@ -20,6 +24,7 @@ from vidannot.results import (
 )
 from vidannot.scan.observations import TrackId
 from vidannot.store.records import File, Input
+from vidannot.text.lines import Line
 
 
 def keyframe_path(item: Input, file: File, number: int) -> str:
@@ -29,6 +34,19 @@ def keyframe_path(item: Input, file: File, number: int) -> str:
 
 def thumbnail_path(item: Input, track: TrackId) -> str:
     return f"inputs/{item.id}/faces/{track.id}.jpg"
+
+
+def evidence_of(snapshot: Snapshot, clue: Clue) -> tuple[Evidence, str]:
+    """With the key of the analysis that holds its crop."""
+    item, file = snapshot.owners[clue.scan]
+    key = file.analyses["text"]
+    return Evidence(
+        input=item.id,
+        time=None if item.is_album else clue.line.start,
+        photo=file.path if item.is_album else None,
+        text=clue.line.text,
+        picture=f"inputs/{item.id}/captions/{key[:10]}-{clue.caption.picture}.jpg",
+    ), key
 
 
 def hidden_path(track: TrackId) -> str:
@@ -46,8 +64,7 @@ def build_collection(snapshot: Snapshot) -> Collection:
     hidden += [
         HiddenItem(id=t.id, name=None, thumbnail=hidden_path(t)) for t in assignment.false_faces
     ]
-    secrets = [folded(person.name) for person in assignment.people if person.hidden and person.name]
-    notes = [note for note in snapshot.notes if not any(name in folded(note) for name in secrets)]
+    notes = [note for note in snapshot.notes if not snapshot.is_secret(note)]
     missing = sum(file.missing for item in snapshot.inputs for file in item.files)
     if missing:
         files = "1 file is" if missing == 1 else f"{missing:,} files are"
@@ -66,19 +83,29 @@ def build_collection(snapshot: Snapshot) -> Collection:
     )
 
 
+def _names(snapshot: Snapshot, person: Identity) -> dict[str, Any]:
+    if not (suggestion := snapshot.suggestions.get(person.id)):
+        return {"name": person.name}
+    return {
+        "name": person.name,
+        "suggested_name": suggestion.name,
+        "suggested_role": suggestion.role,
+        "evidence": [evidence_of(snapshot, clue)[0] for clue in suggestion.clues],
+    }
+
+
 class _Builder:
     def __init__(self, snapshot: Snapshot) -> None:
         assignment = snapshot.assignment
-        self.names = {person.id: person.name for person in assignment.people}
+        self.names = {person.id: _names(snapshot, person) for person in assignment.people}
         self._snapshot, self._seen = snapshot, snapshot.seen
-        self._owners = {file.scan: item for item in snapshot.inputs[::-1] for file in item.files}
         self._person_of = {t: person.id for person in assignment.people for t in person.tracks}
         self.overall = Tally()
         self.locations: dict[str, Path] = {}
         self._counted: set[str] = set()
 
     def thumbnail(self, track: TrackId) -> str:
-        return thumbnail_path(self._owners[track.scan], track)
+        return thumbnail_path(self._snapshot.owners[track.scan][0], track)
 
     def video(self, item: Input) -> VideoAnnotations:
         [file] = item.files
@@ -100,12 +127,20 @@ class _Builder:
         for track in tracks:
             if track.person:
                 present[track.shot].setdefault(track.person, []).append((track.start, track.end))
-        tally, shots = Tally(), []
+        tally, shots, (text, fixed) = Tally(), [], lines.by_shot(self._lines(file), spans)
         for number, (span, people, time) in enumerate(zip(spans, present, times, strict=True)):
             for each in (tally, self.overall):
                 each.add_picture(people, item.id)
             path = keyframe_path(item, file, number)
-            shots.append(Shot(keyframe=path, keyframe_time=time, people=list(people), **vars(span)))
+            shots.append(
+                Shot(
+                    keyframe=path,
+                    keyframe_time=time,
+                    people=list(people),
+                    text=text[number],
+                    **vars(span),
+                )
+            )
         place = file.place(self._snapshot.folder)
         if place and not file.missing and (not item.remote or place.exists()):
             self.locations[item.id] = place
@@ -117,6 +152,7 @@ class _Builder:
             unknown_seconds=seconds(union((t.start, t.end) for t in tracks if not t.person)),
             shots=shots,
             tracks=tracks,
+            fixed_text=fixed,
             **self._common(item, tally),
         )
 
@@ -141,10 +177,23 @@ class _Builder:
                 self._seen.scans[file.scan].structure.photo,
                 keyframe_path(item, file, 0),
             )
+            text = list(map(lines.published, self._lines(file)))
             photos.append(
-                Photo(path=path, preview=preview, faces=faces, missing=file.missing, **vars(info))
+                Photo(
+                    path=path,
+                    preview=preview,
+                    faces=faces,
+                    text=text,
+                    missing=file.missing,
+                    **vars(info),
+                )
             )
         return AlbumAnnotations(photos=photos, **self._common(item, tally))
+
+    def _lines(self, file: File) -> list[Line]:
+        return [
+            x for x in self._seen.scans[file.scan].lines if not self._snapshot.is_secret(x.text)
+        ]
 
     def _shown(self, file: File) -> list[TrackId]:
         return [key for key in self._seen.tracks_of(file.scan) if key not in self._snapshot.hidden]
@@ -180,6 +229,7 @@ class _Builder:
             "settings": settings.model_dump(mode="json", exclude={"method"}, exclude_none=True),
             "complete": not faults,
             "notes": notes,
+            "text_read": any("text" in file.analyses for file in item.files),
             "people": tally.people(
                 self.names, {p: thumbnail_path(item, key) for p, key in best.items()}
             ),

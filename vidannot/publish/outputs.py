@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vidannot.errors import UsageError
-from vidannot.publish.collection import build_collection, hidden_path, keyframe_path, thumbnail_path
+from vidannot.publish.collection import (
+    build_collection,
+    evidence_of,
+    hidden_path,
+    keyframe_path,
+    thumbnail_path,
+)
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
 from vidannot.publish.manifest import Manifest, Output
 from vidannot.publish.report.pages import report_files
@@ -71,6 +77,10 @@ def _line(value: Value) -> str:
 def _pictures(snapshot: Snapshot) -> Iterator[Output]:
     """Each is named after its analysis, so only the masking of a forgotten face changes it."""
     seen = snapshot.seen
+    for clue in (clue for each in snapshot.suggestions.values() for clue in each.clues):
+        evidence, key = evidence_of(snapshot, clue)
+        load = partial(seen.picture, "text", key, clue.caption.picture)
+        yield Output(evidence.picture, load, (seen.scans[clue.scan].erasures,))
     for item in snapshot.inputs:
         for file in item.files:
             scan = seen.scans[file.scan]

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import permutations
+from typing import Any
 
 from vidannot.results import Company, FirstAppearance, Person
 
@@ -77,20 +78,20 @@ class Tally:
             self._records[person].company.setdefault(other, _Count()).add(together)
 
     def people(
-        self, names: Mapping[str, str | None], thumbnails: Mapping[str, str]
+        self, names: Mapping[str, Mapping[str, Any]], thumbnails: Mapping[str, str]
     ) -> list[Person]:
-        """Most seen first."""
+        """Most seen first. `names` holds each one's name, and any suggestion, by field."""
         records = self._records
         return [
             Person(
                 id=person,
-                name=names[person],
                 thumbnail=thumbnails[person],
                 first_appearance=records[person].first,
                 appears_with=[
                     Company(person=other, **vars(count))
                     for other, count in _ranked(records[person].company)
                 ],
+                **names[person],
                 **vars(own),
             )
             for person, own in _ranked({person: record.own for person, record in records.items()})

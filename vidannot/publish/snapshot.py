@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from vidannot.paths import folded
 from vidannot.people.assignment import Assignment
+from vidannot.people.suggestions import Suggestion, captions_of, suggest
 from vidannot.results import Failure, InputStatus
 from vidannot.scan.observations import Observations, TrackId
-from vidannot.store.records import FolderSettings, Input
+from vidannot.store.records import File, FolderSettings, Input
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,26 @@ class Snapshot:
             if item.id in scanned
             for notes in [self.faults(item)]
         ]
+
+    @cached_property
+    def owners(self) -> dict[str, tuple[Input, File]]:
+        """The first input and file of each scan."""
+        return {file.scan: (item, file) for item in self.inputs[::-1] for file in item.files[::-1]}
+
+    @cached_property
+    def suggestions(self) -> dict[str, Suggestion]:
+        return suggest(self.seen, self.assignment)
+
+    def is_secret(self, text: str) -> bool:
+        """Whether it holds the name of a hidden person, or the one that captions give them."""
+        return bool(self._secrets) and any(name in folded(text) for name in self._secrets)
+
+    @cached_property
+    def _secrets(self) -> set[str]:
+        hidden = [person for person in self.assignment.people if person.hidden]
+        captions = captions_of(self.seen, self.assignment) if hidden else {}
+        names = [clue.caption.name for person in hidden for clue in captions.get(person, [])]
+        return set(map(folded, [*names, *(person.name for person in hidden if person.name)]))
 
     @cached_property
     def hidden(self) -> set[TrackId]:

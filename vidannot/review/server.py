@@ -72,6 +72,7 @@ def make_server(folder: Path, token: str) -> uvicorn.Server:
         routes=[
             Route("/api/edit", _edit, methods=["POST"]),
             Route("/api/people", _people),
+            Route("/api/suggestions", _suggestions),
             Route("/api/pairs/{limit:int}", _pairs),
             Route("/{address:path}", _file),
         ],
@@ -150,6 +151,10 @@ def _people(request: Request) -> Response:
     return JSONResponse(request.app.state.review.people())
 
 
+def _suggestions(request: Request) -> Response:
+    return JSONResponse(request.app.state.review.suggestions())
+
+
 def _pairs(request: Request) -> Response:
     return JSONResponse(request.app.state.review.pairs(request.path_params["limit"]))
 
@@ -164,7 +169,7 @@ def _file(request: Request) -> Response:
         return HTMLResponse(render("missing.html", root="/"), 404)
     if not is_page:
         return FileResponse(file, media_type=_TYPES.guess_type(file.name)[0])
-    editing = render("review.html", problem=problem)
+    editing = render("review.html", problem=problem, suggested=len(review.suggested))
     return HTMLResponse(file.read_text("utf-8").replace("</body>", f"{editing}</body>"))
 
 

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from vidannot.errors import VidannotError
 from vidannot.folder import closest_pairs, correct, load, refresh
+from vidannot.paths import folded
 from vidannot.people.edits import Edit
 from vidannot.publish.manifest import Manifest
 from vidannot.publish.report import text, views
@@ -15,7 +16,7 @@ from vidannot.publish.report.media import media_files
 from vidannot.results import Collection, Person
 
 _PUBLISHED = ("report", "exports")
-_FACES_IN_A_QUESTION = 5
+_FACES_IN_A_QUESTION, _CLUES_IN_A_QUESTION = 5, 2
 
 
 class Review:
@@ -45,7 +46,7 @@ class Review:
         self.catch_up()
         return {
             "people": [
-                {"id": person.id, "label": person.label, "thumbnail": person.thumbnail}
+                {"id": person.id, "label": person.label_or_guess, "thumbnail": person.thumbnail}
                 for person in self._collection.people
             ],
             "hidden": [
@@ -62,7 +63,36 @@ class Review:
             collection = self._collection
         people = {person.id: person for person in collection.people}
         seen = views.appearances(collection)
-        return [[_card(people[one], seen[one]) for one in pair] for pair in pairs]
+        return [
+            [_card(people[p], seen[p], people[p].label_or_guess) for p in pair] for pair in pairs
+        ]
+
+    @property
+    def suggested(self) -> list[Person]:
+        return [person for person in self._collection.people if person.suggested_name]
+
+    def suggestions(self) -> JsonValue:
+        """Each suggested name with its evidence, and the id of anyone who has that name."""
+        self.catch_up()
+        collection, seen = self._collection, views.appearances(self._collection)
+        holders = {folded(person.name): person.id for person in collection.people if person.name}
+        titles = {each.id: each.title for each in (*collection.videos, *collection.albums)}
+        return [
+            {
+                "person": _card(person, seen[person.id], person.label),
+                "name": person.suggested_name,
+                "role": person.suggested_role,
+                "holder": holders.get(folded(person.suggested_name or "")),
+                "evidence": [
+                    {
+                        "picture": clue.picture,
+                        "where": text.whereabouts(clue, titles[clue.input]),
+                    }
+                    for clue in person.evidence[:_CLUES_IN_A_QUESTION]
+                ],
+            }
+            for person in self.suggested
+        ]
 
     def file(self, address: str) -> Path | None:
         """The file at `address`, if it belongs to the report or is an annotated video."""
@@ -87,13 +117,13 @@ class Review:
         return [file.stat().st_mtime_ns if file.exists() else 0 for file in files]
 
 
-def _card(person: Person, inputs: list[views.Appearances]) -> JsonValue:
+def _card(person: Person, inputs: list[views.Appearances], label: str) -> JsonValue:
     faces = [face for place in inputs for face in place.faces if face.thumbnail != person.thumbnail]
     shown = views.sample(faces, _FACES_IN_A_QUESTION, prefer="thumbnail")
     more = f" and {len(inputs) - 1} more" if inputs[1:] else ""
     return {
         "id": person.id,
-        "label": person.label,
+        "label": label,
         "summary": text.presence(person) + "".join(f" · {i.title}{more}" for i in inputs[:1]),
         "thumbnail": person.thumbnail,
         "faces": [face.thumbnail for face in shown],

@@ -57,8 +57,10 @@ class Analyser(ABC):
     needs: ClassVar[tuple[str, ...]] = ("shots",)
     """The analysers that it builds on. They run before it, and their keys are part of its own."""
 
-    def __init__(self, settings: ScanSettings, models: Path | None) -> None:
-        self.settings, self.models = settings, models
+    def __init__(
+        self, settings: ScanSettings, models: Path | None, text_models: Path | None = None
+    ) -> None:
+        self.settings, self.models, self.text_models = settings, models, text_models
 
     @classmethod
     def basis(cls, settings: ScanSettings, is_photo: bool) -> object | None:

@@ -1,8 +1,8 @@
-"""Erasing faces from a file's analyses. All that is kept of them is where they were."""
+"""Erasing faces and names from a file's analyses. All that is kept is where the faces were."""
 
 import io
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import cast
 
@@ -12,6 +12,7 @@ from vidannot.scan.analyser import Analysis
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes
 from vidannot.scan.analysers.shots import Structure
+from vidannot.scan.analysers.text import Lines, crop_box
 from vidannot.scan.locations import TrackIndex
 
 HEAD = 1.5
@@ -71,11 +72,50 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
             [() if n in gone else views for n, views in enumerate(faces.faces)],
         )
     }
-    if keyframes := analyses.get("keyframes"):
-        timed = zip(cast(KeyframeTimes, keyframes.record).times, keyframes.pictures, strict=True)
-        pictures = [_masked(jpeg, boxes_at(time), HEAD) for time, jpeg in timed]
-        erased["keyframes"] = replace(keyframes, pictures=pictures)
-    return erased
+    return _with_masked_keyframes(erased, boxes_at, HEAD)
+
+
+def erase_text(
+    analyses: dict[str, Analysis], marks: list[TrackRecord], holds_name: Callable[[str], bool]
+) -> dict[str, Analysis]:
+    """Without the lines that hold a name. They and the faces are masked in the other crops."""
+    text = analyses["text"]
+    record, crops = cast(Lines, text.record), list(text.pictures)
+    gone = [line for line in record.lines if holds_name(line.text)]
+    kept = []
+
+    def boxes_during(start: float, end: float) -> list[Box]:
+        return [line.box for line in gone if line.start <= end and start <= line.end]
+
+    for line in record.lines:
+        if (caption := line.caption) and line in gone:
+            crops[caption.picture] = b""
+        elif caption:
+            shown = (mark for mark in marks if mark.start <= line.end and line.start <= mark.end)
+            boxes = boxes_during(line.start, line.end) + [s.box for m in shown for s in m.boxes]
+            left, top, across, down = crop_box(line.box)
+            inside = [
+                ((x - left) / across, (y - top) / down, w / across, h / down)
+                for x, y, w, h in boxes
+            ]
+            crops[caption.picture] = _masked(crops[caption.picture], inside, 1)
+            if caption.role and holds_name(caption.role):
+                line = line.replace(caption=caption.replace(role=None))
+        kept += [line] * (line not in gone)
+    erased = analyses | {
+        "text": Analysis(Lines(lines=kept, erased=record.erased + len(gone)), crops)
+    }
+    return _with_masked_keyframes(erased, lambda time: boxes_during(time, time), 1)
+
+
+def _with_masked_keyframes(
+    analyses: dict[str, Analysis], boxes_at: Callable[[float], list[Box]], growth: float
+) -> dict[str, Analysis]:
+    if not (keyframes := analyses.get("keyframes")):
+        return analyses
+    timed = zip(cast(KeyframeTimes, keyframes.record).times, keyframes.pictures, strict=True)
+    pictures = [_masked(jpeg, boxes_at(time), growth) for time, jpeg in timed]
+    return analyses | {"keyframes": replace(keyframes, pictures=pictures)}
 
 
 def _masked(jpeg: bytes, boxes: Iterable[Box], growth: float) -> bytes:

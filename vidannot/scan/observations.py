@@ -9,7 +9,9 @@ from vidannot.faces.description import Description
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes
 from vidannot.scan.analysers.shots import Structure
+from vidannot.scan.analysers.text import Lines
 from vidannot.settings import Settings
+from vidannot.text.lines import Line
 from vidannot.values import Value
 
 
@@ -48,9 +50,14 @@ class Scan:
     def keyframe_times(self) -> list[float]:
         return cast(KeyframeTimes, self.records["keyframes"]).times
 
+    @property
+    def lines(self) -> list[Line]:
+        return cast(Lines, self.records["text"]).lines if "text" in self.records else []
+
     @cached_property
     def erasures(self) -> int:
-        return sum(track.erased for track in self.tracks)
+        lines = cast(Lines, self.records["text"]).erased if "text" in self.records else 0
+        return lines + sum(track.erased for track in self.tracks)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 
@@ -59,6 +60,12 @@ class Window:
     """Held frames outside any transition, spread over the window. The first is the sample."""
     stand_in: Frame
     """The held frame nearest the middle, for a shot that is all transition."""
+
+    def moments(self) -> list[tuple[Frame, float, float]]:
+        """Its frames in order, each with the start and end of the part that it is nearest to."""
+        frames = sorted(self.frames, key=lambda frame: frame.time)
+        edges = [self.start, *((a.time + b.time) / 2 for a, b in pairwise(frames)), self.end]
+        return list(zip(frames, edges, edges[1:], strict=False))
 
 
 @dataclass(frozen=True, eq=False)

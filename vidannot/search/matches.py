@@ -1,6 +1,7 @@
-"""Searches by name and by face."""
+"""Searches by name, by face and by text."""
 
 from functools import reduce
+from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from vidannot.people.assignment import Identity
 from vidannot.publish.screen_time import Span, intersection, seconds, union
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection, Match
+from vidannot.search.words import matcher
+from vidannot.text.lines import letters
 
 DOUBT = 1.15
 """People further apart than this many thresholds are not worth a question."""
@@ -18,7 +21,26 @@ DOUBT = 1.15
 
 def together(collection: Collection, people: list[str]) -> list[Match]:
     """The shots that show all the people, longest together first; then the photos."""
-    return sorted(_matches(collection, people, {}), key=lambda match: -match.seconds)
+    return sorted(_matches(collection, people, {}), key=lambda match: -match.seconds * bool(people))
+
+
+def with_words(collection: Collection, matches: list[Match], words: str) -> list[Match]:
+    """Those whose text holds all the words. Any that needed a slip come last."""
+    find, found = matcher(words), []
+    lines = {(a.id, photo.path): photo.text for a in collection.albums for photo in a.photos}
+    videos = {video.id: video for video in collection.videos}
+    for match in matches:
+        if match.shot is None:
+            own = lines[match.input, match.photo or ""]
+        else:
+            video = videos[match.input]
+            shot = video.shots[match.shot]
+            own = shot.text + [
+                x for x in video.fixed_text if x.start < shot.end and shot.start < x.end
+            ]
+        if own and (hit := find(own)):
+            found.append((hit[0], match.replace(text=hit[1])))
+    return [match for _, match in sorted(found, key=lambda each: each[0])]
 
 
 def like_face(snapshot: Snapshot, collection: Collection, face: Group) -> list[Match]:
@@ -59,14 +81,23 @@ def closest_pairs(snapshot: Snapshot, limit: int) -> list[tuple[str, str]]:
         if len(asked) == 3 * limit:
             break
     doubtful = [pair for pair, distance in asked.items() if distance <= DOUBT * clusterer.threshold]
-    return sorted(doubtful, key=asked.__getitem__)[:limit]
+    namesakes = _namesakes(snapshot)
+    return list(dict.fromkeys(namesakes + sorted(doubtful, key=asked.__getitem__)))[:limit]
+
+
+def _namesakes(snapshot: Snapshot) -> list[tuple[str, str]]:
+    """Those to whom captions give one name, or a name that the other has."""
+    by_name: dict[str, list[str]] = {}
+    for person in snapshot.assignment.people:
+        suggestion = snapshot.suggestions.get(person.id)
+        if name := suggestion.name if suggestion else person.name:
+            by_name.setdefault(letters(name), []).append(person.id)
+    pairs = (pair for people in by_name.values() for pair in combinations(people, 2))
+    return [pair for pair in pairs if not snapshot.suggestions.keys().isdisjoint(pair)]
 
 
 def _told_apart(first: Identity, second: Identity) -> bool:
-    said_no = any(
-        a.entry and b.id in a.entry.not_same_as for a, b in ((first, second), (second, first))
-    )
-    return said_no or bool(first.name and second.name)
+    return first.is_not(second) or bool(first.name and second.name)
 
 
 def _comparable(snapshot: Snapshot) -> list[tuple[Identity, Group]]:
@@ -98,8 +129,14 @@ def _matches(collection: Collection, people: list[str], distances: dict[str, flo
                 start=shot.start,
                 end=shot.end,
                 picture=shot.keyframe,
-                distance=nearest(faces[number]),
-                seconds=seconds(reduce(intersection, (union(spans[number, p]) for p in people))),
+                distance=nearest(faces.get(number, [])),
+                seconds=seconds(
+                    reduce(
+                        intersection,
+                        (union(spans[number, p]) for p in people),
+                        [(shot.start, shot.end)],
+                    )
+                ),
             )
             for number, shot in enumerate(video.shots)
             if set(people) <= set(shot.people)

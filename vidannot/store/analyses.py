@@ -1,6 +1,7 @@
 """Analyses in the database: a table for each analyser, with pictures and faces beside it."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from typing import cast
@@ -10,10 +11,10 @@ from vidannot.media.fingerprints import Fingerprint
 from vidannot.scan.analyser import Analyser, Analysis
 from vidannot.scan.analysers import ANALYSERS
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
-from vidannot.scan.erasure import erase
+from vidannot.scan.erasure import erase, erase_text
 from vidannot.scan.observations import Observations, Scan, TrackId
 from vidannot.store.database import Store, Table, damaged
-from vidannot.store.records import File, Input
+from vidannot.store.records import FORGOTTEN_NAMES, File, Input, name_key
 from vidannot.values import Value
 
 ERASED = Table("erased", list[TrackRecord])
@@ -32,7 +33,7 @@ def analysis_keys(store: Store) -> set[str]:
 def save_analyses(
     store: Store, content: Fingerprint, keys: Mapping[str, str], analyses: dict[str, Analysis]
 ) -> None:
-    """Keep those that `keys` names. Faces that were forgotten never reach the disk again."""
+    """Keep those that `keys` names. Forgotten faces and names never reach the disk again."""
     marks = [mark for name in content.names for mark in store.get(ERASED, name) or []]
     if marks and "faces" in analyses:
         store.put(
@@ -40,19 +41,35 @@ def save_analyses(
             marks := list({mark.model_dump_json(): mark for mark in marks}.values()),
             content.content,
         )
+    _save(store, keys, _erased(store, analyses, marks))
+
+
+def _erased(
+    store: Store, analyses: dict[str, Analysis], marks: list[TrackRecord]
+) -> dict[str, Analysis]:
+    if marks and "faces" in analyses:
         analyses = erase(analyses, marks)
-    _save(store, keys, analyses)
+    if "text" in analyses and ((names := store.ids(FORGOTTEN_NAMES)) or marks):
+        analyses = erase_text(analyses, marks, lambda text: not names.isdisjoint(_name_keys(text)))
+    return analyses
+
+
+def _name_keys(text: str) -> Iterator[str]:
+    """Of each run of its words, since a forgotten name is known only by its key."""
+    words = list(re.finditer(r"[^\W\d_]+", text))
+    for number, first in enumerate(words):
+        yield from (name_key(text[first.start() : last.end()]) for last in words[number:][:6])
 
 
 def erase_stored(store: Store, file: File, marks: list[TrackRecord]) -> None:
-    """Erase faces from the analyses of a file that are already stored."""
+    """Erase faces, and any forgotten name, from the analyses of a file that are already stored."""
     analyses = {}
     for analyser in (each for each in ANALYSERS if each.name in file.analyses):
         key = file.analyses[analyser.name]
         query = "SELECT jpeg FROM pictures WHERE scan = ? AND kind = ? ORDER BY number"
         pictures = [jpeg for (jpeg,) in store.sql(query, [key, analyser.name])]
         analyses[analyser.name] = Analysis(store.get(table_of(analyser), key) or Value(), pictures)
-    erased = erase(analyses, marks)
+    erased = _erased(store, analyses, marks)
     _save(store, file.analyses, erased)
     for number, track in enumerate(cast(Tracks, erased["faces"].record).tracks):
         if track.erased:

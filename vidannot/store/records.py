@@ -105,6 +105,7 @@ class FolderSettings(Value):
     fallback: str | None = None
     """Why the method is `classic`, if the user did not choose it."""
     models: str | None = None
+    text_models: str | None = None
     known_people: str | None = None
     portraits: Input | None = None
     """The photos of `known_people`. Its notes name those that could not be read."""
@@ -127,7 +128,7 @@ REMOVED = Table("removed", Input, is_cache=True)
 FORGOTTEN_PORTRAITS = Table("forgotten portraits", bool, is_cache=True)
 """By fingerprint: reference photos that must not bring a name back."""
 FORGOTTEN_NAMES = Table("forgotten names", bool, is_cache=True)
-"""By `name_key`: names that a photo's tags must not bring back."""
+"""By `name_key`: names that a photo's tags or text on screen must not bring back."""
 
 
 def name_key(name: str) -> str:

@@ -86,6 +86,8 @@ def _is_whole(store: Store, item: Input, file: File) -> bool:
         for track in seen.tracks_of(file.scan):
             seen.picture("faces", *track)
             seen.faces(track)
+        for caption in filter(None, (line.caption for line in seen.scans[file.scan].lines)):
+            seen.picture("text", file.analyses["text"], caption.picture)
     except StoreError:
         return False
     return True

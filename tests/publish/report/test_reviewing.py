@@ -96,15 +96,15 @@ def test_questions_take_one_key_and_a_no_is_remembered(overview, demo_output):
     pair = closest_pairs(demo_output)[0]
     labels = [before[person].label for person in pair]
     overview.click("#ask")
-    expect(overview.locator(".pair b")).to_have_text(labels)
+    expect(overview.locator("#question .pair b")).to_have_text(labels)
     overview.keyboard.press("n")
-    expect(overview.locator(".outcome")).to_contain_text("stay apart")
+    expect(overview.locator("#question .outcome")).to_contain_text("stay apart")
     assert pair not in closest_pairs(demo_output)
-    expect(overview.locator(".pair b")).not_to_have_text(labels)
+    expect(overview.locator("#question .pair b")).not_to_have_text(labels)
     overview.keyboard.press("u")
-    expect(overview.locator(".pair b")).to_have_text(labels)
+    expect(overview.locator("#question .pair b")).to_have_text(labels)
     overview.keyboard.press("y")
-    expect(overview.locator(".outcome")).to_contain_text("Merged")
+    expect(overview.locator("#question .outcome")).to_contain_text("Merged")
     assert people(demo_output).keys() == before.keys() - {pair[1]}
 
 

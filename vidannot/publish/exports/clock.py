@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Self
 
-from vidannot.results import Shot, VideoInfo
+from vidannot.results import Shot, TextLine, Track, VideoInfo
 
 
 def shot_ticks(shots: list[Shot], rate: float, zero: float = 0) -> list[tuple[int, int]]:
@@ -71,3 +71,9 @@ class Timebase:
 
 def hours_minutes_seconds(seconds: int) -> str:
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def milliseconds(span: Track | TextLine) -> tuple[int, int]:
+    """Its start and end, at least one apart."""
+    start = max(0, round(span.start * 1000))
+    return start, max(start + 1, round(span.end * 1000))

@@ -1,22 +1,23 @@
-"""ELAN annotation documents: a tier of shots, and a tier for each person."""
+"""ELAN annotation documents: tiers for the shots, each person and the text on screen."""
 
 import mimetypes
 import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
 from pympi import Elan
 
 from vidannot.publish.exports import for_each_video
-from vidannot.publish.exports.clock import shot_ticks
+from vidannot.publish.exports.clock import milliseconds, shot_ticks
 from vidannot.publish.exports.text import labels, one_line
 from vidannot.publish.manifest import Output
-from vidannot.results import Collection, VideoAnnotations
+from vidannot.results import Collection, TextLine, VideoAnnotations
 
-_SHOTS = "Shots"
+_SHOTS, _TEXT = "Shots", "Text on screen"
 _ELAN_TYPES = ("video/mp4", "video/mpeg", "video/quicktime")
 
 Span = tuple[int, int]
@@ -39,6 +40,7 @@ def _video_file(collection: Collection, video: VideoAnnotations) -> str:
     document.add_tier(_SHOTS)
     for number, (start, end) in enumerate(shot_ticks(video.shots, 1000), 1):
         document.add_annotation(_SHOTS, start, end, f"Shot {number}")
+    _add_text(document, video)
     appearances = _appearances(video)
     for person, name in labels(video).items():
         tier = name
@@ -51,6 +53,22 @@ def _video_file(collection: Collection, video: VideoAnnotations) -> str:
     # ELAN numbers the user's new annotations from here.
     document.properties = [("lastUsedAnnotationId", document.maxaid)]
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{Elan.to_string(document)}'
+
+
+def _add_text(document: Elan.Eaf, video: VideoAnnotations) -> None:
+    """A tier allows no overlap, so each of its stretches holds all the lines then on screen."""
+    if not video.text_read:
+        return
+    document.add_tier(_TEXT)
+    changes: dict[int, list[TextLine]] = defaultdict(list)
+    for line in video.text:
+        for edge in milliseconds(line):
+            changes[edge].append(line)
+    shown: set[TextLine] = set()
+    for start, end in pairwise(sorted(changes)):
+        shown ^= set(changes[start])
+        if texts := [one_line(line.text) for line in sorted(shown, key=lambda x: x.box[1::-1])]:
+            document.add_annotation(_TEXT, start, end, " / ".join(texts))
 
 
 def _link(document: Elan.Eaf, media: Path, folder: Path) -> None:
@@ -68,8 +86,7 @@ def _appearances(video: VideoAnnotations) -> dict[str | None, list[Span]]:
     spans: dict[str | None, list[Span]] = defaultdict(list)
     for track in sorted(video.tracks, key=lambda track: track.start):
         earlier = spans[track.person]
-        start = max(0, round(track.start * 1000))
-        end = max(start + 1, round(track.end * 1000))
+        start, end = milliseconds(track)
         if earlier and start < earlier[-1][1]:
             start, other_end = earlier.pop()
             end = max(end, other_end)

@@ -1,11 +1,12 @@
-"""WebVTT subtitles that say who is in each shot."""
+"""WebVTT subtitles that say who is in each shot, and others that hold the text on screen."""
 
 from collections.abc import Iterable
+from functools import partial
 from html import escape
 
 from vidannot.publish.exports import for_each_video
-from vidannot.publish.exports.clock import hours_minutes_seconds, shot_ticks
-from vidannot.publish.exports.text import labels
+from vidannot.publish.exports.clock import hours_minutes_seconds, milliseconds, shot_ticks
+from vidannot.publish.exports.text import labels, one_line
 from vidannot.publish.manifest import Output
 from vidannot.results import Collection, VideoAnnotations
 
@@ -13,7 +14,9 @@ BY_PERSON = False
 
 
 def export(collection: Collection, person: str | None) -> Iterable[Output]:
-    return for_each_video(collection, "vtt", _video_file)
+    yield from for_each_video(collection, "vtt", _video_file)
+    for video in (video for video in collection.videos if video.text_read):
+        yield Output(f"exports/text-vtt/{video.id}.vtt", partial(_text_file, video), (video,))
 
 
 def _video_file(collection: Collection, video: VideoAnnotations) -> str:
@@ -30,5 +33,17 @@ def _video_file(collection: Collection, video: VideoAnnotations) -> str:
     return "\n".join(["WEBVTT\n", *cues])
 
 
-def _timestamp(milliseconds: int) -> str:
-    return f"{hours_minutes_seconds(milliseconds // 1000)}.{milliseconds % 1000:03}"
+def _text_file(video: VideoAnnotations) -> str:
+    """Lines that come and go together share a cue."""
+    texts: dict[tuple[int, int], list[str]] = {}
+    for line in video.text:
+        texts.setdefault(milliseconds(line), []).append(escape(one_line(line.text), quote=False))
+    cues = [
+        "\n".join([f"{_timestamp(start)} --> {_timestamp(end)}", *lines, ""])
+        for (start, end), lines in texts.items()
+    ]
+    return "\n".join(["WEBVTT\n", *cues])
+
+
+def _timestamp(ticks: int) -> str:
+    return f"{hours_minutes_seconds(ticks // 1000)}.{ticks % 1000:03}"

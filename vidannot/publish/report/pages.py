@@ -38,16 +38,20 @@ def report_files(collection: Collection, exports: list[str]) -> Iterator[Output]
             f"report/inputs/{item.id}.html",
             f"{item.kind}.html",
             item=item,
-            labels={person.id: person.label for person in item.people},
+            labels={person.id: person.label_or_guess for person in item.people},
             media=media[item.id][0] if item.id in media else None,
             exports=[f"{item.directory}/annotations.json", *by_input[item.id]],
         )
-    cards = {person.id: (person.label, person.thumbnail) for person in collection.people}
+    cards = {person.id: (person.label_or_guess, person.thumbnail) for person in collection.people}
+    titles = {item.id: item.title for item in inputs}
     appearances = views.appearances(collection)
     for person in collection.people:
         company = [(c, *cards[c.person]) for c in person.appears_with[:COMPANY_LIMIT]]
         context = {"person": person, "company": company, "inputs": appearances[person.id]}
+        context["titles"] = {clue.input: titles[clue.input] for clue in person.evidence}
         yield _page(f"report/people/{person.id}.html", "person.html", **context)
+    if any(item.text_read for item in inputs):
+        yield Output.of("report/text.js", f"const screenText = {views.text_index(collection)};")
     yield Output.of("index.html", _overview(collection, by_input[None]))
 
 
@@ -79,6 +83,7 @@ def _environment() -> Environment:
         text.hue,
         text.is_doubtful,
         text.presence,
+        text.whereabouts,
         text.without_folders,
     )
     shapes = (views.bars, views.flattened, views.player_data, views.sample)

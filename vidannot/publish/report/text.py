@@ -2,7 +2,7 @@
 
 import re
 
-from vidannot.results import Company, Person
+from vidannot.results import Company, Evidence, Person
 
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:|\\)?[/\\](?:[^/\\\n:"]*[^/\\\s:"][/\\])+""")
 _GOLDEN_ANGLE = 137.5
@@ -40,6 +40,10 @@ def presence(seen: Person | Company) -> str:
     """How much someone is seen: `42 s · 3 shots · 1 photo`, without the parts that are zero."""
     parts = [duration(seen.seconds), counted(seen.shots, "shot")] if seen.shots else []
     return " · ".join([*parts, counted(seen.photos, "photo")] if seen.photos else parts)
+
+
+def whereabouts(clue: Evidence, title: str) -> str:
+    return f"{title} · {clue.photo or clock(clue.time or 0)}"
 
 
 def hue(person: str) -> int:

@@ -100,6 +100,18 @@ def player_data(video: VideoAnnotations) -> str:
     return to_json(shots).decode().replace("<", "\\u003c")
 
 
+def text_index(collection: Collection) -> str:
+    """JSON: each input's id and title, and the place, picture and lines of each shot or photo."""
+    inputs: list[object] = []
+    for video in collection.videos:
+        shots = [(s.start, s.keyframe, [x.text for x in s.text]) for s in video.shots if s.text]
+        inputs.append((video.id, video.title, shots))
+    for album in collection.albums:
+        photos = [(p.path, p.preview, [x.text for x in p.text]) for p in album.photos if p.text]
+        inputs.append((album.id, album.title, photos))
+    return to_json(inputs).decode()
+
+
 def sample(items: Sequence[T], limit: int, prefer: str) -> list[T]:
     """At most `limit` items, spread evenly. Each stretch gives one that has `prefer`, if it can."""
     count = min(limit, len(items))

@@ -2,10 +2,10 @@
 
 from vidannot.keys import Maker
 from vidannot.scan.analyser import Analyser
-from vidannot.scan.analysers import faces, keyframes, shots
+from vidannot.scan.analysers import faces, keyframes, shots, text
 from vidannot.settings import ScanSettings, Span
 
-ANALYSERS: list[type[Analyser]] = [shots.Shots, faces.Faces, keyframes.Keyframes]
+ANALYSERS: list[type[Analyser]] = [shots.Shots, faces.Faces, keyframes.Keyframes, text.Text]
 """Each after those that it needs."""
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cache, partial
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from vidannot.faces.framing import shared_area, turned_box
@@ -145,19 +144,16 @@ class Faces(Analyser):
         self._keep(self._tracker.add(searched, faces, around))
 
     def _moments(self, sample: Sample) -> list[Moment]:
-        """A window's frames in order. Each stands for the part of it that it is nearest to."""
         from vidannot.faces.tracking import Moment
         from vidannot.faces.upright import turned
 
         def upright(frame: Frame) -> Pixels:
             return turned(sample.picture(frame), turns)
 
-        window, turns = sample.window, self._turns
-        frames = sorted(window.frames, key=lambda frame: frame.time)
-        edges = [window.start, *((a.time + b.time) / 2 for a, b in pairwise(frames)), window.end]
+        turns = self._turns
         return [
             Moment(frame.time, start, end, cache(partial(upright, frame)))
-            for frame, (start, end) in zip(frames, pairwise(edges), strict=True)
+            for frame, start, end in sample.window.moments()
         ]
 
     def _keep(self, tracklets: list[Tracklet], shot_end: float = math.inf) -> None:

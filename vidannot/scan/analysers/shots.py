@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vidannot.results import PhotoInfo, ShotSpan, VideoInfo
 from vidannot.scan.analyser import Analyser, Analysis, Joined, Part
-from vidannot.settings import ScanSettings
 from vidannot.values import Value
 
 if TYPE_CHECKING:
@@ -33,7 +31,7 @@ class Shots(Analyser):
     name, version, Record = "shots", 2, Structure
     needs = ()
 
-    def __init__(self, settings: ScanSettings, models: Path | None) -> None:
+    def start(self) -> None:
         self._shots: list[ShotSpan] = []
 
     def end_shot(self, shot: ShotSpan) -> None:

@@ -13,7 +13,7 @@ function view(photo) {
   picture.append(...$(".picture", photo).cloneNode(true).children);
   picture.style.cssText = photo.style.cssText;
   $(".stage", viewer).replaceChildren(picture);
-  $("footer", viewer).replaceChildren($(".faces", photo).cloneNode(true));
+  $("footer", viewer).replaceChildren(...$$(".faces, .lines", photo).map((list) => list.cloneNode(true)));
   for (const control of $$("footer input", viewer)) control.remove();
   $("h2", viewer).textContent = photo.dataset.path;
   place.set("photo", photo.dataset.path);
@@ -46,5 +46,5 @@ shortcuts(
 );
 
 const casts = photos.map((photo) => $$(".faces [data-name]", photo).map((n) => n.dataset.name));
-filterByPeople(gallery, casts, "photos");
+addFilters(gallery, casts, "photos");
 view(photos.find((photo) => photo.dataset.path === place.get("photo")));

@@ -65,21 +65,31 @@ function everywhere(selector) {
 }
 
 /**
- * Let the user narrow `list` to the items that hold the ticked people.
+ * Let the user narrow `list` to the items that hold the ticked people and the typed words.
  * `casts` has the ids in each item. `changed` is called after every change.
  */
-function filterByPeople(list, casts, noun, changed = () => {}) {
+function addFilters(list, casts, noun, changed = () => {}) {
   const boxes = everywhere("input[name=person]");
   const status = $(".filter");
   const mode = $("select", status);
+  const words = $("input[name=text]") ?? element("input");
+
+  /** Mark the lines that hold the words, and say whether there are any. */
+  function says(item, find) {
+    const lines = $$(".lines li", item);
+    const found = find(lines.map((line) => line.textContent));
+    for (const line of lines) line.classList.toggle("found", found.includes(line.textContent));
+    return found.length > 0 || !words.value.trim();
+  }
 
   function apply() {
     const chosen = boxes.filter((box) => box.checked).map((box) => box.value);
     const quantifier = mode.value === "all" ? "every" : "some";
     const holds = (cast) => !chosen.length || chosen[quantifier]((id) => cast.includes(id));
-    const shown = list.filter((_, index) => holds(casts[index]));
+    const find = wordFinder(words.value);
+    const shown = list.filter((item, index) => says(item, find) && holds(casts[index]));
     $("output", status).textContent = `${shown} of ${list.items.length} ${noun}`;
-    status.hidden = !document.body.classList.toggle("filtered", chosen.length > 0);
+    status.hidden = !document.body.classList.toggle("filtered", chosen.length > 0) && !words.value;
     mode.hidden = chosen.length < 2;
     changed();
     return chosen;
@@ -88,15 +98,19 @@ function filterByPeople(list, casts, noun, changed = () => {}) {
   function choose() {
     place.set("people", apply().join(" "));
     place.set("match", mode.value === "all" && "all");
+    place.set("text", words.value);
   }
 
   for (const control of [...boxes, mode]) control.addEventListener("change", choose);
+  words.addEventListener("input", choose);
   $("button", status).addEventListener("click", () => {
     for (const box of boxes) box.checked = false;
+    words.value = "";
     choose();
   });
   const wanted = place.get("people")?.split(" ") ?? [];
   for (const box of boxes) box.checked = wanted.includes(box.value);
   mode.value = place.get("match") === "all" ? "all" : "any";
-  if (wanted.length) apply();
+  words.value = place.get("text") ?? "";
+  if (wanted.length || words.value) apply();
 }

@@ -1,7 +1,7 @@
 // The overview: searching, and unfolding the list of people.
 "use strict";
 
-for (const input of $$("input[type=search]", $("main"))) {
+for (const input of $$(":is(#people, #library) input[type=search]")) {
   const section = input.closest("section");
   const list = lists.find(({ node }) => section.contains(node));
   input.addEventListener("input", () => {
@@ -10,6 +10,35 @@ for (const input of $$("input[type=search]", $("main"))) {
     section.classList.toggle("folded", !wanted && $(".unfold", section) !== null);
   });
 }
+
+const MOST_FOUND = 60;
+
+/** Everything that was read. It is loaded at the first search, as it can be large. */
+function loadText() {
+  return (loadText.done ??= new Promise((onload) => {
+    document.head.append(element("script", { src: "report/text.js", onload }));
+  }));
+}
+
+function foundPicture({ id, title, at, picture, lines }, words) {
+  const isTime = typeof at === "number";
+  const href = `report/inputs/${encodeURIComponent(id)}.html#${new URLSearchParams({ [isTime ? "t" : "photo"]: at, text: words })}`;
+  const image = element("img", { src: picture, alt: "", loading: "lazy" });
+  const frame = element("span", { className: "frame" }, image, ...(isTime ? [element("time", {}, clock(at))] : []));
+  const link = element("a", { href }, frame, element("b", { dir: "auto" }, lines.join(" / ")));
+  return element("li", {}, link, element("small", {}, isTime ? title : `${title} · ${at}`));
+}
+
+$("#text input")?.addEventListener("input", async ({ target }) => {
+  await loadText();
+  const find = wordFinder(target.value);
+  const found = screenText
+    .flatMap(([id, title, own]) => own.map(([at, picture, lines]) => ({ id, title, at, picture, lines: find(lines) })))
+    .filter(({ lines }) => lines.length);
+  $("#text .found").replaceChildren(...found.slice(0, MOST_FOUND).map((each) => foundPicture(each, target.value)));
+  const count = found.length > MOST_FOUND ? `The first ${MOST_FOUND} of ${found.length}` : `${found.length} found`;
+  $("#text output").textContent = !target.value.trim() ? "" : found.length ? count : "Nothing matches";
+});
 
 function unfold() {
   $("#people").classList.remove("folded");

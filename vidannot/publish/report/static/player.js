@@ -10,13 +10,6 @@ const BROWSER_CODECS = {
   vp9: 'video/webm; codecs="vp9"',
 };
 
-function clock(seconds) {
-  const two = (number) => String(Math.floor(number) % 60).padStart(2, "0");
-  const hours = Math.floor(seconds / 3600);
-  const minutes = hours ? `${hours}:${two(seconds / 60)}` : Math.floor(seconds / 60);
-  return `${minutes}:${two(seconds)}`;
-}
-
 /** Where a face is at `time`: between its two nearest sightings. */
 function boxAt(sightings, time) {
   const next = sightings.findIndex(([when]) => when > time);

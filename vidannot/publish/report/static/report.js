@@ -14,6 +14,13 @@ function element(tag, properties = {}, ...children) {
 /** Text without case or accents, for searching. */
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
+function clock(seconds) {
+  const two = (number) => String(Math.floor(number) % 60).padStart(2, "0");
+  const hours = Math.floor(seconds / 3600);
+  const minutes = hours ? `${hours}:${two(seconds / 60)}` : Math.floor(seconds / 60);
+  return `${minutes}:${two(seconds)}`;
+}
+
 /** What the page is showing, kept after the `#` so that it survives a reload and can be shared. */
 const place = {
   get: (key) => new URLSearchParams(location.hash.slice(1)).get(key),

@@ -61,14 +61,16 @@ const picture = (path) =>
 
 // Names. These are saved without a reload, so that the user can tab on and keep typing.
 
+const unnamed = (id) => `Person ${id.replace(/^p/, "")}`;
+
 function addNameField(holder) {
   const id = holder.dataset.person;
   const shown = $("[data-name]", holder);
-  const placeholder = `Person ${id.replace(/^p/, "")}`;
+  const placeholder = "suggested" in shown.dataset ? shown.textContent : unnamed(id);
   const defaultValue = shown.textContent === placeholder ? "" : shown.textContent;
   const properties = { className: "rename", autocomplete: "off", spellcheck: false };
   const field = element("input", { ...properties, placeholder, defaultValue });
-  field.setAttribute("aria-label", `Name of ${placeholder}`);
+  field.setAttribute("aria-label", `Name of ${unnamed(id)}`);
   (shown.closest("a") ?? shown).after(field);
 }
 

@@ -88,7 +88,7 @@ $(".rows").addEventListener("click", (event) => {
 });
 
 const casts = shots.map((shot) => shot.tracks.map((track) => track.person ?? "unknown"));
-filterByPeople(shotList, casts, "shots", () => {
+addFilters(shotList, casts, "shots", () => {
   if (current) reveal(current.row);
   timeline.paint();
 });
