@@ -2,7 +2,8 @@
 
     python -m benchmarks.long_videos DATA
 
-Each is the same two minutes of a music video, looped. See `benchmarks.speed` for DATA.
+Each is the same two minutes of a music video, looped; for memory, at 5 frames a second.
+See `benchmarks.speed` for DATA.
 """
 
 import argparse
@@ -11,11 +12,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from benchmarks.speed import FFMPEG, VIDANNOT, input_path, measure
+from benchmarks.speed import FFMPEG, THIN, VIDANNOT, input_path, measure
 
 
-def annotate(data, work, minutes, out, *more):
-    path, source = work / f"{minutes}-minutes.mp4", input_path("music-360p.mp4", data, work)
+def annotate(data, work, minutes, out, *more, name="music-360p.mp4"):
+    path, source = work / f"{minutes}-minutes-{name}", input_path(name, data, work)
     if not path.exists():
         loop = ["-stream_loop", str(minutes // 2 - 1), "-i", source, "-c", "copy", path]
         subprocess.run([*FFMPEG, *loop], check=True)
@@ -47,7 +48,7 @@ def resume(data, work, out):
 
 
 def memory(data, work, out):
-    short, long = (measure(annotate(data, work, n, out / str(n)))[1] for n in (12, 240))
+    short, long = (measure(annotate(data, work, n, out / str(n), name=THIN))[1] for n in (12, 240))
     print(f"Peak MB: {short:.0f} for 12 minutes, {long:.0f} for 4 hours: {long / short:.2f}x")
 
 

@@ -42,6 +42,7 @@ OTHER = [
     "clips/tears_of_steel_battle.webm",
     "odd/theora_webcam.ogv",
 ]
+THIN = "music-5fps.mp4"
 VIDEOS = {  # name: clips, seconds, height, encoder options
     "music-360p.mp4": (MUSIC, 120, 360, H264),
     "music-720p.mp4": (MUSIC, 120, 720, H264),
@@ -59,6 +60,7 @@ VIDEOS = {  # name: clips, seconds, height, encoder options
         720,
         "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -b:v 2M",
     ),
+    THIN: (MUSIC, 120, 360, f"{H264} -r 5 -g 20"),
     "ten-seconds.mp4": (DRAMA[1:2], 10, 360, H264),
 }
 
@@ -115,11 +117,11 @@ def measure(command):
     return ended.result() - start, peak / 1e6
 
 
-def compare(path, baseline, repeats):
+def compare(path, baseline, repeats, flags):
     times, peak = {"ours": [], "baseline": [], "decoding": []}, 0
     for _ in range(repeats):
         with tempfile.TemporaryDirectory() as out:
-            seconds, megabytes = measure([*VIDANNOT, "annotate", path, "-o", f"{out}/ours"])
+            seconds, megabytes = measure([*VIDANNOT, "annotate", path, "-o", f"{out}/ours", *flags])
             times["ours"].append(seconds)
             peak = max(peak, megabytes)
             if baseline:
@@ -135,10 +137,11 @@ def compare(path, baseline, repeats):
 
 
 def main():
-    everything = [*VIDEOS, "album", "large-photos"]
+    everything = [*(name for name in VIDEOS if name != THIN), "album", "large-photos"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--baseline", type=shlex.split)
+    parser.add_argument("--flags", type=shlex.split, default=[], help="for vidannot")
     parser.add_argument("--work", type=Path, default=Path("outputs/benchmark"))
     parser.add_argument("--only", nargs="+", choices=everything, default=everything)
     parser.add_argument("--repeats", type=int, default=3)
@@ -147,7 +150,7 @@ def main():
     print("| Input | vidannot, s | Baseline, s | Speed-up | Decoding, s | Cost over it | Peak MB |")
     print("|---" * 7 + "|")
     for path in paths:
-        compare(path, arguments.baseline, arguments.repeats)
+        compare(path, arguments.baseline, arguments.repeats, arguments.flags)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import cv2
@@ -10,9 +11,11 @@ import pytest
 import vidannot
 from examples.make_demo import view
 from tests.text.news import news_clip, with_lines
+from vidannot.batch import pool, processes
 from vidannot.faces.model_files import SFACE, YUNET
 from vidannot.faces.models import cache_folder
 
+WITH_OWN_WORKERS = ("test_batches", "test_models", "test_other_machines")
 DEMO = Path(__file__).parent.parent / "examples" / "demo.mp4"
 # Kept in the environment, because parallel test workers start after the settings below.
 MODELS = Path(
@@ -36,6 +39,21 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def warm_workers(private_cache):
+    with processes.local_workers(2) as executor:
+        yield executor
+
+
+@pytest.fixture(autouse=True)
+def reused_workers(request, monkeypatch):
+    """Starting workers takes longer than most tests, so those that are not about them share two."""
+    if request.module.__name__.rpartition(".")[2] not in WITH_OWN_WORKERS:
+        monkeypatch.setattr(
+            pool, "local_workers", lambda _: nullcontext(request.getfixturevalue("warm_workers"))
+        )
 
 
 @pytest.fixture(scope="session")

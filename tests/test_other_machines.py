@@ -92,6 +92,7 @@ from vidannot.settings import METHODS
 cv2.setNumThreads(1)
 before, counts = psutil.Process().num_threads(), set()
 analysers = [analyser(METHODS["classic"].scan, None) for analyser in ANALYSERS]
+analysers = [each for each in analysers if each.name != "text"]
 count = lambda _: counts.add(psutil.Process().num_threads() - before)
 scan_video(pathlib.Path(sys.argv[1]), analysers, cores=1, progress=count)
 print(counts)

@@ -154,9 +154,9 @@ def test_the_faces_of_a_dropped_reference_photo_go(out, tmp_path):
 
     before, known = scans(), photos(tmp_path / "known", "collins", "hopper")
     vidannot.annotate(DEMO, out, config=Config(known_people=known))
-    assert scans() == before + 4
+    assert scans() == before + 6
     (known / "IMG_0.jpg").unlink()
     vidannot.annotate(DEMO, out)
-    assert scans() == before + 2
+    assert scans() == before + 3
     vidannot.annotate(DEMO, out, config=Config())
     assert scans() == before

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from vidannot.config import Config as Config
     from vidannot.errors import VidannotError as VidannotError
     from vidannot.faces.models import fetch_models as fetch_models
+    from vidannot.finding import find as find
     from vidannot.folder import correct as correct
     from vidannot.folder import export as export
-    from vidannot.folder import find as find
     from vidannot.folder import load as load
     from vidannot.folder import repair as repair
     from vidannot.pipeline import annotate as annotate
@@ -27,8 +27,9 @@ else:
         "Config": "config",
         "VidannotError": "errors",
         "annotate": "pipeline",
+        "find": "finding",
         "fetch_models": "faces.models",
-        **dict.fromkeys(["correct", "export", "find", "load", "repair"], "folder"),
+        **dict.fromkeys(["correct", "export", "load", "repair"], "folder"),
         **dict.fromkeys(["forget", "remove"], "removal"),
     }
     __all__ = list(_MODULE_OF)

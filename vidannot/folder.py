@@ -1,19 +1,13 @@
 """The Python interface to a finished output folder. Nothing here opens a video."""
 
-import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from vidannot.batch.pool import Pool
-from vidannot.batch.worker import Job
 from vidannot.config import Config, Format
-from vidannot.errors import InputError, StoreError, UsageError
-from vidannot.identify.clustering import Group
+from vidannot.errors import StoreError, UsageError
 from vidannot.identify.ids import Ids
-from vidannot.identify.references import subject
-from vidannot.paths import recalled_path
 from vidannot.people.corrections import parse_corrections, render_corrections
 from vidannot.people.editing import Editor, find_person
 from vidannot.people.edits import Edit, Undo
@@ -22,16 +16,13 @@ from vidannot.publish.collection import build_collection
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
 from vidannot.publish.manifest import Manifest
 from vidannot.publish.snapshot import Snapshot
-from vidannot.results import Collection, Match
-from vidannot.scan.analysers.faces import Faces, Tracks
+from vidannot.results import Collection
 from vidannot.search import matches
 from vidannot.store import history
 from vidannot.store.database import Store, locked, open_store
 from vidannot.store.records import SETTINGS
 from vidannot.store.repair import rebuild
 from vidannot.yaml_file import validate
-
-log = logging.getLogger(__name__)
 
 
 def load(folder: str | Path) -> Collection:
@@ -41,13 +32,13 @@ def load(folder: str | Path) -> Collection:
     [('p2', 3), ('p1', 3)]
     """
     with open_store(folder) as store:
-        return _collection(store, identify(store))
+        return current_collection(store, identify(store))
 
 
 def refresh(folder: str | Path) -> Collection:
     """Like `load`, and write again any result file that is missing."""
     with open_store(folder) as store:
-        return _collection(store, identify(store), is_checked=True)
+        return current_collection(store, identify(store), is_checked=True)
 
 
 def correct(folder: str | Path, edit: Edit) -> Collection:
@@ -73,42 +64,6 @@ def closest_pairs(folder: str | Path, limit: int = 20) -> list[tuple[str, str]]:
     """The ids of people who may be one, likeliest first, leaving out those known to differ."""
     with open_store(folder) as store:
         return matches.closest_pairs(identify(store), limit)
-
-
-def find(
-    folder: str | Path,
-    *,
-    names: Iterable[str] = (),
-    photo: str | Path | None = None,
-    text: str | None = None,
-) -> list[Match]:
-    """The shots and photos that show all of `names` or the face in `photo`, and hold `text`.
-
-    Best first.
-
-    >>> [match.photo or match.start for match in vidannot.find("out", names=["p1", "p2"])]
-    [8.0, 'both.jpg']
-    """
-    names = [names] if isinstance(names, str) else list(names)
-    if (names and photo is not None) or not (names or photo is not None or text is not None):
-        raise UsageError("give either a photo, or one or more names; or text to look for")
-    with open_store(folder) as store:
-        snapshot = identify(store)
-        collection = _collection(store, snapshot)
-        if photo is not None:
-            found = matches.like_face(snapshot, collection, _face_in(Path(photo), snapshot))
-        else:
-            people = (find_person(snapshot.assignment.people, name).id for name in names)
-            found = matches.together(collection, list(dict.fromkeys(people)))
-    if text is None:
-        return found
-    inputs = [*collection.videos, *collection.albums]
-    unread = sum(not each.text_read for each in inputs)
-    if unread == len(inputs):
-        raise UsageError(f"{folder}: no text has been read; annotate its inputs with --text")
-    if unread:
-        log.warning(f"The text of {unread} of the {len(inputs)} inputs has not been read.")
-    return matches.with_words(collection, found, text)
 
 
 def export(
@@ -169,24 +124,7 @@ def repair(folder: str | Path) -> list[str]:
     return lost
 
 
-def _collection(store: Store, snapshot: Snapshot, *, is_checked: bool = False) -> Collection:
+def current_collection(store: Store, snapshot: Snapshot, *, is_checked: bool = False) -> Collection:
     if not store.is_writable or (is_published(store, snapshot) and not is_checked):
         return build_collection(snapshot)
     return publish(store, snapshot).collection
-
-
-def _face_in(photo: Path, snapshot: Snapshot) -> Group:
-    models, settings = snapshot.setup.models, snapshot.setup.settings.scan
-    place = recalled_path(models, snapshot.folder) if models else None
-    config = Config(models=place if place and place.is_dir() else None)
-    with Pool(config, 1) as pool:
-        [outcome] = pool.run("", [Job(photo.absolute(), None, 1, settings, (Faces,))])
-    try:
-        if outcome.error:
-            raise InputError(outcome.error)
-        found = outcome.analyses[Faces.name]
-        assert isinstance(found.record, Tracks)
-        [face] = found.faces[subject(found.record.tracks)]
-        return Group((), (face.unpack(),), frozenset())
-    except InputError as error:
-        raise InputError(f"{photo}: {error}") from error

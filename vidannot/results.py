@@ -20,6 +20,11 @@ Box = tuple[float, float, float, float]
 
 Method = Literal["hybrid", "classic", "paper"]
 TransitionKind = Literal["cut", "jump", "dissolve", "fade", "wipe"]
+Content = Literal["picture", "black", "blank", "bars", "snow", "still"]
+Camera = Literal[
+    "static", "pan-left", "pan-right", "tilt-up", "tilt-down", "zoom-in", "zoom-out", "moving"
+]
+Scale = Literal["close-up", "medium", "wide"]
 
 
 class Origin(Value):
@@ -84,7 +89,35 @@ class TextLine(Value):
         return self.start, self.box[1], self.box[0]
 
 
-class Shot(ShotSpan):
+class Colour(Value):
+    hex: str
+    """Such as `#1a2b3c`."""
+    share: float
+
+
+class Look(Value):
+    """What a shot is like. A field is null where that is unsure."""
+
+    content: Content | None = None
+    camera: Camera | None = None
+    """Named for the camera's move, not the picture's."""
+    scale: Scale | None = None
+    """From the largest face."""
+    colours: list[Colour] = []
+    """Up to five, largest share first."""
+    brightness: float | None = None
+    """The mean luma, from 0 to 1."""
+    monochrome: bool | None = None
+    setup: int | None = None
+    """The same for the shots of one video from one camera position. From 1."""
+
+    def flat(self) -> dict[str, str | float | None]:
+        """Each field as one value, for tables and tiers."""
+        palette = "; ".join(f"{colour.hex} {colour.share:g}" for colour in self.colours)
+        return {key: getattr(self, key) for key in Look.model_fields} | {"colours": palette or None}
+
+
+class Shot(Look, ShotSpan):
     """The frames between two boundaries. A gradual transition is split at its middle."""
 
     keyframe: str
@@ -210,6 +243,14 @@ class Person(Value):
         return f"{self.suggested_name}?" if self.suggested_name else self.label
 
 
+class Editing(Value):
+    """How a video is cut. Lengths are seconds."""
+
+    shots: int
+    mean_length: float
+    median_length: float
+
+
 class Annotations(Value):
     """What videos and albums have in common."""
 
@@ -247,6 +288,7 @@ class VideoAnnotations(Annotations):
     """Time for which at least one unidentified face is on screen."""
     shots: list[Shot]
     """In order, without gaps."""
+    editing: Editing | None = None
     tracks: list[Track]
     fixed_text: list[TextLine] = []
     """Logos and clocks, each once, from when it is first seen to when it is last."""
@@ -336,7 +378,7 @@ class Match(Value):
     photo: str | None = None
     picture: str
     distance: float | None = None
-    """From the face in the given photo. Smaller is better."""
+    """From the face in the given photo, or from the given picture. Smaller is better."""
     seconds: float = 0
     """Time for which all the people are on screen."""
     text: list[TextLine] = []

@@ -53,7 +53,7 @@ def stop_at_the_second_segment(video, out, monkeypatch, **options):
 
 def stored(folder):
     with open_store(folder) as store:
-        [(pictures,)] = store.sql("SELECT count(*) FROM pictures")
+        [(pictures,)] = store.sql("SELECT count(*) FROM pictures WHERE kind != 'views'")
         return len(analysis_keys(store)), pictures
 
 
@@ -61,6 +61,9 @@ def test_a_shot_and_a_face_go_on_across_a_joint(undisturbed):
     [video] = undisturbed.videos
     assert (cast(video), [shot.start_frame for shot in video.shots]) == (CAST, [0, 50, 125, 200])
     assert [(track.start, track.end) for track in video.tracks] == [(0, 10), (10, 25), (25, 40)]
+    assert [(shot.content, shot.setup) for shot in video.shots] == [
+        ("still", n) for n in (1, 2, 1, 3)
+    ]
     assert all(shot.start <= shot.keyframe_time < shot.end for shot in video.shots)
     assert stored(undisturbed.folder) == (ANALYSES, 4 + 3)
 

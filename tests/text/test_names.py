@@ -42,6 +42,7 @@ def stacked(text):
         ("Health Minister|Aneurin Bevan", "Aneurin Bevan", "Health Minister"),
         ("Marie Curie/Paris", "Marie Curie", "Paris"),
         ("Édith Piaf/Chanteuse", "Édith Piaf", "Chanteuse"),
+        ("ROSAPARKS/Campaigner", "Rosa Parks", "Campaigner"),
         ("教授：吳健雄", "吳健雄", "教授"),
     ],
 )

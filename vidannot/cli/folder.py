@@ -29,6 +29,10 @@ def review(
     serve(folder, port, browser)
 
 
+def _any_of(values: str) -> Any:
+    return typer.Option(metavar=values, help="Repeat it for any of several.")
+
+
 def find(
     folder: Folder,
     photo: Annotated[
@@ -41,10 +45,29 @@ def find(
     text: Annotated[
         str | None, typer.Option(metavar="WORDS", help="Words on screen, read with --text.")
     ] = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FRAME.jpg", help="A still, to find where it is from.")
+    ] = None,
+    content: Annotated[list[str] | None, _any_of("picture|still|black|blank|bars|snow")] = None,
+    camera: Annotated[
+        list[str] | None, _any_of("static|moving|pan-left|tilt-up|zoom-in|...")
+    ] = None,
+    scale: Annotated[list[str] | None, _any_of("close-up|medium|wide")] = None,
+    setup: Annotated[list[int] | None, _any_of("N")] = None,
+    monochrome: Annotated[bool | None, typer.Option("--monochrome/--colour")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the shots and photos that show someone or some words, best first."""
-    matches = vidannot.find(folder, names=name or (), photo=photo, text=text)
+    """List the shots and photos that meet every condition, best first."""
+    fields: dict[str, Any] = {"content": content, "camera": camera, "scale": scale, "setup": setup}
+    matches = vidannot.find(
+        folder,
+        names=name or (),
+        photo=photo,
+        picture=picture,
+        text=text,
+        monochrome=monochrome,
+        **fields,
+    )
     if as_json:
         print_json([match.model_dump() for match in matches])
     elif not matches:
@@ -54,7 +77,7 @@ def find(
             "SOURCE": [m.source for m in matches],
             "WHERE": [m.photo or f"{clock(m.start or 0)} to {clock(m.end or 0)}" for m in matches],
             "PEOPLE": [" ".join(m.people) for m in matches],
-            "SECONDS": ["" if m.photo else f"{m.seconds:.1f}" for m in matches],
+            "SECONDS": [f"{m.seconds:.1f}" if m.people and not m.photo else "" for m in matches],
             "DISTANCE": ["" if m.distance is None else f"{m.distance:.3f}" for m in matches],
             "TEXT": [" / ".join(line.text for line in m.text) for m in matches],
         }

@@ -18,8 +18,13 @@ def shrink(pixels: Pixels, size: tuple[int, int]) -> Pixels:
 
 def fit(pixels: Pixels, side: int) -> Pixels:
     """Scale down, if need be, until neither side exceeds `side`."""
+    return scaled(pixels, min(side, max(pixels.shape[:2])))
+
+
+def scaled(pixels: Pixels, side: int) -> Pixels:
+    """To a long side of `side`."""
     height, width = pixels.shape[:2]
-    scale = min(1, side / max(width, height))
+    scale = side / max(width, height)
     return shrink(pixels, (max(1, round(width * scale)), max(1, round(height * scale))))
 
 

@@ -9,6 +9,7 @@ from vidannot.paths import STORE_FOLDER
 from vidannot.people.assignment import Identity
 from vidannot.people.suggestions import Clue
 from vidannot.publish import lines
+from vidannot.publish.looks import editing_of, looks_of
 from vidannot.publish.screen_time import Span, Tally, seconds, union
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import (
@@ -128,6 +129,8 @@ class _Builder:
             if track.person:
                 present[track.shot].setdefault(track.person, []).append((track.start, track.end))
         tally, shots, (text, fixed) = Tally(), [], lines.by_shot(self._lines(file), spans)
+        false = {t.track for t in self._snapshot.assignment.false_faces if t.scan == file.scan}
+        looks = looks_of(scan, (n for n in range(len(scan.tracks)) if n not in false))
         for number, (span, people, time) in enumerate(zip(spans, present, times, strict=True)):
             for each in (tally, self.overall):
                 each.add_picture(people, item.id)
@@ -139,6 +142,7 @@ class _Builder:
                     people=list(people),
                     text=text[number],
                     **vars(span),
+                    **vars(looks[number]),
                 )
             )
         place = file.place(self._snapshot.folder)
@@ -152,6 +156,7 @@ class _Builder:
             unknown_seconds=seconds(union((t.start, t.end) for t in tracks if not t.person)),
             shots=shots,
             tracks=tracks,
+            editing=editing_of(spans),
             fixed_text=fixed,
             **self._common(item, tally),
         )

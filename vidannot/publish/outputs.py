@@ -39,7 +39,10 @@ def write_results(snapshot: Snapshot) -> Published:
         except (UsageError, OSError) as error:
             faults[name] = str(error)
     exports = [file for files in exported.values() for file in files if isinstance(file, Output)]
-    report = report_files(collection, [file.path for file in exports])
+    signatures = {
+        i.id: snapshot.seen.scans[i.files[0].scan].looks.signatures for i in snapshot.inputs
+    }
+    report = report_files(collection, [file.path for file in exports], signatures)
     unwritten = Manifest(folder).update(
         [*_pictures(snapshot), *_json(collection), *exports, *report]
     )

@@ -31,6 +31,7 @@ class Analysis:
 
     record: Value
     pictures: Sequence[bytes] = ()
+    """JPEGs, or whatever else stands for a picture."""
     faces: Sequence[Sequence[PackedFace]] = ()
 
 

@@ -13,6 +13,7 @@ from vidannot.scan.analysers.faces import TrackRecord, Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes
 from vidannot.scan.analysers.shots import Structure
 from vidannot.scan.analysers.text import Lines, crop_box
+from vidannot.scan.analysers.views import ViewTimes
 from vidannot.scan.locations import TrackIndex
 
 HEAD = 1.5
@@ -72,6 +73,16 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
             [() if n in gone else views for n, views in enumerate(faces.faces)],
         )
     }
+    if views := analyses.get("views"):
+        from vidannot.shots.views import without
+
+        info, times = structure.video or structure.photo, cast(ViewTimes, views.record).times
+        assert info
+        rest = [
+            without(view, boxes_at(time), (info.width, info.height))
+            for time, view in zip(times, views.pictures, strict=True)
+        ]
+        erased["views"] = replace(views, pictures=rest)
     return _with_masked_keyframes(erased, boxes_at, HEAD)
 
 

@@ -75,14 +75,18 @@ class TrackIndex:
                 self._nearby.setdefault((track.shot, second), []).append(number)
 
     def shot_at(self, time: float) -> int:
-        # Written times are rounded to a millisecond.
-        return bisect_left(self._starts, time + 0.001) - bool(self._starts)
+        return shot_at(self._starts, time)
 
     def nearest(self, time: float, box: Box) -> tuple[float, int] | None:
         """The offset and number of the nearest track, if one is near enough."""
         numbers = self._nearby.get((self.shot_at(time), int(time)), [])
         best = min(((_offset(self._tracks[n], time, box), n) for n in numbers), default=None)
         return best if best and best[0] <= MAX_OFFSET else None
+
+
+def shot_at(starts: list[float], time: float) -> int:
+    # Written times are rounded to a millisecond.
+    return bisect_left(starts, time + 0.001) - bool(starts)
 
 
 def _offset(track: TrackRecord, time: float, box: Box) -> float:

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from vidannot.faces.description import Description
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes
+from vidannot.scan.analysers.looks import ShotLooks
 from vidannot.scan.analysers.shots import Structure
 from vidannot.scan.analysers.text import Lines
 from vidannot.settings import Settings
@@ -49,6 +50,10 @@ class Scan:
     @property
     def keyframe_times(self) -> list[float]:
         return cast(KeyframeTimes, self.records["keyframes"]).times
+
+    @property
+    def looks(self) -> ShotLooks:
+        return cast(ShotLooks, self.records.get("looks") or ShotLooks())
 
     @property
     def lines(self) -> list[Line]:

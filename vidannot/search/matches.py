@@ -12,7 +12,6 @@ from vidannot.people.assignment import Identity
 from vidannot.publish.screen_time import Span, intersection, seconds, union
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection, Match
-from vidannot.search.words import matcher
 from vidannot.text.lines import letters
 
 DOUBT = 1.15
@@ -22,25 +21,6 @@ DOUBT = 1.15
 def together(collection: Collection, people: list[str]) -> list[Match]:
     """The shots that show all the people, longest together first; then the photos."""
     return sorted(_matches(collection, people, {}), key=lambda match: -match.seconds * bool(people))
-
-
-def with_words(collection: Collection, matches: list[Match], words: str) -> list[Match]:
-    """Those whose text holds all the words. Any that needed a slip come last."""
-    find, found = matcher(words), []
-    lines = {(a.id, photo.path): photo.text for a in collection.albums for photo in a.photos}
-    videos = {video.id: video for video in collection.videos}
-    for match in matches:
-        if match.shot is None:
-            own = lines[match.input, match.photo or ""]
-        else:
-            video = videos[match.input]
-            shot = video.shots[match.shot]
-            own = shot.text + [
-                x for x in video.fixed_text if x.start < shot.end and shot.start < x.end
-            ]
-        if own and (hit := find(own)):
-            found.append((hit[0], match.replace(text=hit[1])))
-    return [match for _, match in sorted(found, key=lambda each: each[0])]
 
 
 def like_face(snapshot: Snapshot, collection: Collection, face: Group) -> list[Match]:

@@ -72,7 +72,7 @@ class FrameBuffer:
         colours = stack[:, :, stack.shape[2] // 2].mean(axis=2)
         moves = self.distance(np.s_[:-1], np.s_[1:])
         for step in np.flatnonzero(moves > SNOW).tolist():
-            snow = [frame for frame in (step, step + 1) if _is_grain(self.pictures[frame])]
+            snow = [frame for frame in (step, step + 1) if is_grain(self.pictures[frame])]
             self.contrast[snow] = 0
             colours[snow] = 128
             moves[step] *= len(snow) < 2
@@ -139,7 +139,7 @@ def _halved(lumas: Array) -> Array:
     return halved.reshape(count, height, width).astype(np.float32)
 
 
-def _is_grain(picture: Array) -> bool:
+def is_grain(picture: Array) -> bool:
     """Whether a pixel says next to nothing of the one below, and little of the one beside it."""
     unrelated = 2 * picture.size * cv2.meanStdDev(picture)[1].item() ** 2
     down = cv2.norm(picture[1:], picture[:-1], cv2.NORM_L2SQR)

@@ -53,3 +53,13 @@ def _window(change: Lumas) -> cv2.typing.Rect:
         ):
             return x, y, columns, rows
     return 0, 0, 0, 0
+
+
+def inside_bars(lit: NDArray[np.bool_]) -> Area:
+    """All but the dark margins that opposite sides of one picture share."""
+    height, width = lit.shape
+    x, y, columns, rows = cv2.boundingRect(lit.view(np.uint8))
+    x, y = min(x, width - x - columns), min(y, height - y - rows)
+    if 3 * x >= width or 3 * y >= height:
+        return np.s_[:, :]
+    return _inside_rim(y, height - 2 * y, height), _inside_rim(x, width - 2 * x, width)

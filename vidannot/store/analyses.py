@@ -15,6 +15,7 @@ from vidannot.scan.erasure import erase, erase_text
 from vidannot.scan.observations import Observations, Scan, TrackId
 from vidannot.store.database import Store, Table, damaged
 from vidannot.store.records import FORGOTTEN_NAMES, File, Input, name_key
+from vidannot.store.views import drop_index
 from vidannot.values import Value
 
 ERASED = Table("erased", list[TrackRecord])
@@ -71,6 +72,7 @@ def erase_stored(store: Store, file: File, marks: list[TrackRecord]) -> None:
         analyses[analyser.name] = Analysis(store.get(table_of(analyser), key) or Value(), pictures)
     erased = _erased(store, analyses, marks)
     _save(store, file.analyses, erased)
+    drop_index(store, file.analyses.get("views", ""))
     for number, track in enumerate(cast(Tracks, erased["faces"].record).tracks):
         if track.erased:
             store.sql("DELETE FROM faces WHERE scan = ? AND track = ?", [file.scan, number])

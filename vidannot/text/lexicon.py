@@ -15,7 +15,8 @@ from vidannot.text.lines import letters
 OFFICES = """
 activist advocate ambassador anchor archbishop athlete bishop campaigner candidate captain ceo cfo
 chair chairman chairwoman champion chancellor chief cofounder colonel commander commissioner
-congressman congresswoman correspondent cto curator dean deputy expert father filmmaker founder
+congressman congresswoman correspondent cto curator dean deputy expert eyewitness father
+filmmaker founder
 general head host imam lieutenant mayor member mep mother mp neighbor neighbour organizer pastor
 player president professor rabbi resident senator sergeant speaker specialist spokesman spokesperson
 spokeswoman survivor veteran volunteer witness directeur directrice maire ministre journaliste
@@ -29,6 +30,8 @@ VENUES = (
     "bay beach bridge castle church day hall hill house lake lane park road square street tower"
 )
 """Surnames, but after two other words more often the end of a place's name."""
+WORDS_OF = ("de", "en", "es", "fr", "it", "nl", "pt", "ru")
+"""With more languages, most names would be a common word in one of them."""
 COMMON = 600
 """How often an English word is counted in pyspellchecker's list. Most names in it are rarer.
 The verb of a headline may be rarer too."""
@@ -64,7 +67,8 @@ def lexicon() -> Lexicon:
         found.surnames.update(map(letters, _strings(person["surnames"])))
         places = [address["city"], address["country"]["name"], address["state"]["name"]]
         found.places.update(map(letters, _strings(places)))
-        found.words.update(letters(word) for word in _strings(text["words"]) if word.islower())
+        if language.name in WORDS_OF:
+            found.words.update(letters(word) for word in _strings(text["words"]) if word.islower())
         # An English job's noun comes last, as in "data analyst"; in most other languages, first.
         for job in (job for text in _strings(person["occupation"]) for job in text.split("/")):
             words = re.findall(r"[\w-]+", job)

@@ -69,7 +69,7 @@ def _name(text: str) -> Caption | None:
         has_surname = not known.surnames.isdisjoint(letters(text[:n]) for n in (1, 2))
         is_other = is_job(text) or letters(text) in known.places
         return None if is_other else Caption(name=text, weight=SHAPE + SURNAME * has_surname)
-    words = re.sub(r"(?<=\w\.)(?=\w\w)", " ", text).split()
+    words = _spaced(text).split()
     if not words or not all(map(_WORD.fullmatch, words)):
         return None
     # An office that is spelt out is a role. A short title stays, as people are called by it.
@@ -85,9 +85,24 @@ def _name(text: str) -> Caption | None:
     if not weight or len(role) > 3 or (letters(text) in known.places and parts[1:]):
         return None
     weight += TITLE * bool(has_title or role)
+    if text.isalpha():  # It is one word, or a guess at two.
+        weight = min(weight, SHAPE)
     name = " ".join(map(_cased, words) if text.isupper() else words)
     weight *= not is_credit(text)
     return Caption(name=name, role=" ".join(role) or None, has_job=bool(role), weight=weight)
+
+
+def _spaced(text: str) -> str:
+    """OCR drops spaces: after a full stop, and between a given name and a surname in capitals."""
+    known, key = lexicon(), letters(text)
+    is_known = (
+        _is_word(key) or key in known.given_names or key in known.surnames or key in known.places
+    )
+    if text.isalpha() and text.isupper() and not is_known:
+        splits = [n for n in range(3, len(text) - 3) if letters(text[:n]) in known.given_names]
+        for n in sorted(splits, key=lambda n: (letters(text[n:]) in known.surnames, n))[-1:]:
+            return f"{text[:n]} {text[n:]}"
+    return re.sub(r"(?<=\w\.)(?=\w\w)", " ", text)
 
 
 def _weight(words: list[str]) -> float:

@@ -190,3 +190,14 @@ def test_no_page_is_wider_than_a_phone(page, report):
     for address in ("index.html", FILM, ALBUM, "report/people/p2.html"):
         visit(page, report, address)
         assert page.evaluate("document.documentElement.scrollWidth") == 320, address
+
+
+def test_shots_are_filtered_by_their_fields_and_lead_to_similar_ones(page, hybrid_original):
+    page.goto(next(hybrid_original.glob("report/inputs/demo-*")).as_uri())
+    expect(page.locator(".colours span")).to_have_count(6)
+    page.select_option("[data-field=setup]", "3")
+    page.reload()
+    expect(page.locator(".shot b")).to_have_text(["Shot 3", "Shot 6"])
+    page.locator(".similar").first.click()
+    page.locator("#similar a").first.click()
+    expect(page.locator(".shot[aria-current] b")).to_have_text("Shot 6")

@@ -18,9 +18,9 @@ def test_words_lead_from_the_overview_to_their_shot(page, news_original):
     finds = "([query, text]) => wordFinder(query)([text]).length > 0"
     assert [page.evaluate(finds, case[:2]) for case in WORDS] == [case[2] for case in WORDS]
     page.fill("#text input", "launch")
-    expect(page.locator("#text .found b")).to_contain_text("<")
+    expect(page.locator("#text .gallery b")).to_contain_text("<")
     page.fill("#text input", "zurich")
-    page.click("#text .found a:has-text('ARMSTRONG')")
+    page.click("#text .gallery a:has-text('ARMSTRONG')")
     expect(page.locator(".filter output")).to_have_text("1 of 4 shots")
     expect(page.locator(".shot[aria-current] .found")).to_contain_text("ZÜRICH")
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 
 from vidannot.publish.manifest import Output
-from vidannot.results import Collection, Person
+from vidannot.results import Collection, Editing, Look, Person
 
 Row = tuple[str | int | float | None, ...]
 
@@ -16,14 +16,30 @@ BY_PERSON = False
 
 def export(collection: Collection, person: str | None) -> Iterator[Output]:
     has_text = any(each.text_read for each in (*collection.videos, *collection.albums))
-    for rows in (_shots, _appearances, _screen_time, _people, _photo_faces, *[_text] * has_text):
+    for rows in (
+        _videos,
+        _shots,
+        _appearances,
+        _screen_time,
+        _people,
+        _photo_faces,
+        *[_text] * has_text,
+    ):
         yield Output.of(f"exports/{rows.__name__[1:]}.csv", _table(rows(collection)))
+
+
+def _videos(collection: Collection) -> Iterator[Row]:
+    yield "input", "source", *Editing.model_fields
+    for video in collection.videos:
+        if video.editing:
+            yield _cell(video.id), _cell(video.source), *dict(video.editing).values()
 
 
 def _shots(collection: Collection) -> Iterator[Row]:
     yield (
         *("input", "source", "shot", "start", "end", "duration", "start_frame", "end_frame"),
         *("transition", "people_count", "people", "keyframe"),
+        *Look.model_fields,
     )
     for video in collection.videos:
         names = {person.id: person.label for person in video.people}
@@ -39,6 +55,7 @@ def _shots(collection: Collection) -> Iterator[Row]:
                 len(shot.people),
                 _cell("; ".join([names[person] for person in shot.people])),
                 shot.keyframe,
+                *shot.flat().values(),
             )
 
 

@@ -1,4 +1,4 @@
-"""ELAN annotation documents: tiers for the shots, each person and the text on screen."""
+"""ELAN documents: tiers for the shots and their fields, each person and the text on screen."""
 
 import mimetypes
 import os
@@ -37,9 +37,15 @@ def _video_file(collection: Collection, video: VideoAnnotations) -> str:
     if media := collection.locations.get(video.id):
         _link(document, media.absolute(), collection.folder / "exports" / "eaf")
 
+    spans = shot_ticks(video.shots, 1000)
     document.add_tier(_SHOTS)
-    for number, (start, end) in enumerate(shot_ticks(video.shots, 1000), 1):
+    for number, (start, end) in enumerate(spans, 1):
         document.add_annotation(_SHOTS, start, end, f"Shot {number}")
+    for shot, span in zip(video.shots, spans, strict=True):
+        for field, value in (each for each in shot.flat().items() if each[1] is not None):
+            if (tier := f"Shot {field}") not in document.tiers:
+                document.add_tier(tier)
+            document.add_annotation(tier, *span, str(value))
     _add_text(document, video)
     appearances = _appearances(video)
     for person, name in labels(video).items():

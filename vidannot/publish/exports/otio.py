@@ -16,7 +16,7 @@ from vidannot.publish.exports.timeline import (
     video_timeline,
 )
 from vidannot.publish.manifest import Output
-from vidannot.results import Collection
+from vidannot.results import Collection, Look
 
 Node = dict[str, Any]
 
@@ -32,7 +32,9 @@ def export(collection: Collection, person: str | None) -> Iterable[Output]:
 
 def _render(timeline: Timeline) -> str:
     clips = timeline.clips
-    pictures = [_clip(clip) | {"markers": _markers(clip)} for clip in clips]
+    pictures = [
+        _clip(clip) | {"markers": _markers(clip), "metadata": _metadata(clip)} for clip in clips
+    ]
     tracks = [_item("Track.1", "Shots", children=pictures, kind="Video")]
     if any(clip.media.has_audio for clip in clips):
         sounds = [_clip(clip) if clip.media.has_audio else _gap(clip) for clip in clips]
@@ -56,6 +58,11 @@ def _clip(clip: Clip) -> Node:
         media_references={"DEFAULT_MEDIA": reference},
         active_media_reference_key="DEFAULT_MEDIA",
     )
+
+
+def _metadata(clip: Clip) -> Node:
+    fields = clip.look.model_dump(include=set(Look.model_fields), exclude_none=True)
+    return {"vidannot": fields}
 
 
 def _gap(clip: Clip) -> Node:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from vidannot.publish.exports.clock import Timebase, shot_ticks
 from vidannot.publish.exports.text import file_stem, label, labels, one_line
-from vidannot.results import Collection, VideoAnnotations
+from vidannot.results import Collection, Look, VideoAnnotations
 
 # The colours that both formats know.
 _COLOURS = ("RED", "GREEN", "BLUE", "CYAN", "MAGENTA", "YELLOW")
@@ -42,6 +42,7 @@ class Clip(NamedTuple):
     start: int
     end: int
     markers: list[Marker]
+    look: Look
 
 
 class Timeline(NamedTuple):
@@ -92,7 +93,7 @@ def _clips(collection: Collection, video: VideoAnnotations) -> list[Clip]:
             seen[track.shot][track.person] += frames
     names = labels(video)
     return [
-        Clip(media, start, end, _markers(seen[index], names, start, end))
+        Clip(media, start, end, _markers(seen[index], names, start, end), video.shots[index])
         for index, (start, end) in enumerate(spans)
     ]
 

@@ -1,7 +1,7 @@
 """The static report: `index.html`, and a page for each input and person in `report/`."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
@@ -21,8 +21,10 @@ STRIP_LIMITS = (4, 60)
 COMPANY_LIMIT = 48
 
 
-def report_files(collection: Collection, exports: list[str]) -> Iterator[Output]:
-    """`exports` are the paths of the exported files, to which the pages link."""
+def report_files(
+    collection: Collection, exports: list[str], signatures: Mapping[str, list[str]] = {}
+) -> Iterator[Output]:
+    """The pages link to the paths in `exports`. `signatures` are those of each video's shots."""
     for file in _HERE.glob("static/*"):
         yield Output.of(f"report/static/{file.name}", file.read_bytes())
     media = media_files(collection)
@@ -50,6 +52,9 @@ def report_files(collection: Collection, exports: list[str]) -> Iterator[Output]
         context = {"person": person, "company": company, "inputs": appearances[person.id]}
         context["titles"] = {clue.input: titles[clue.input] for clue in person.evidence}
         yield _page(f"report/people/{person.id}.html", "person.html", **context)
+    if collection.videos:
+        index = partial(views.shot_index, collection, signatures)
+        yield Output("report/shots.js", index, (*collection.videos, ascii(sorted(signatures))))
     if any(item.text_read for item in inputs):
         yield Output.of("report/text.js", f"const screenText = {views.text_index(collection)};")
     yield Output.of("index.html", _overview(collection, by_input[None]))
@@ -86,7 +91,7 @@ def _environment() -> Environment:
         text.whereabouts,
         text.without_folders,
     )
-    shapes = (views.bars, views.flattened, views.player_data, views.sample)
+    shapes = (views.bars, views.flattened, views.player_data, views.sample, views.values_of)
     groupings = (views.by_person, views.by_shot)
     environment.filters |= {f.__name__: f for f in (*filters, *shapes, *groupings)}
     environment.filters["url"] = quote

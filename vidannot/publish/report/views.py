@@ -1,13 +1,13 @@
 """The results, regrouped as the pages show them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from vidannot.results import Collection, Face, Track, VideoAnnotations
+from vidannot.results import Collection, Face, Shot, Track, VideoAnnotations
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Face)
@@ -94,6 +94,7 @@ def player_data(video: VideoAnnotations) -> str:
             shot.end,
             shot.keyframe_time,
             [(t.person, t.start, t.end, [(s.time, s.box) for s in t.boxes]) for t in tracks],
+            [(colour.hex, colour.share) for colour in shot.colours],
         )
         for shot, tracks in zip(video.shots, by_shot(video), strict=True)
     ]
@@ -110,6 +111,28 @@ def text_index(collection: Collection) -> str:
         photos = [(p.path, p.preview, [x.text for x in p.text]) for p in album.photos if p.text]
         inputs.append((album.id, album.title, photos))
     return to_json(inputs).decode()
+
+
+def shot_index(collection: Collection, signatures: Mapping[str, list[str]]) -> str:
+    """A script: each video's id and title, and the start, keyframe and signature of its shots."""
+    videos = [
+        (
+            video.id,
+            video.title,
+            [
+                (shot.start, shot.keyframe, sign)
+                for shot, sign in zip(video.shots, signatures.get(video.id, ()), strict=False)
+            ],
+        )
+        for video in collection.videos
+    ]
+    return f"const everyShot = {to_json(videos).decode()};"
+
+
+def values_of(shots: Sequence[Shot], field: str) -> list[tuple[str, int]]:
+    """Each value that a field has, with the number of its shots. Commonest first."""
+    values = (getattr(shot, field) for shot in shots)
+    return Counter(str(value).lower() for value in values if value is not None).most_common()
 
 
 def sample(items: Sequence[T], limit: int, prefer: str) -> list[T]:

@@ -2,10 +2,17 @@
 
 from vidannot.keys import Maker
 from vidannot.scan.analyser import Analyser
-from vidannot.scan.analysers import faces, keyframes, shots, text
+from vidannot.scan.analysers import faces, keyframes, looks, shots, text, views
 from vidannot.settings import ScanSettings, Span
 
-ANALYSERS: list[type[Analyser]] = [shots.Shots, faces.Faces, keyframes.Keyframes, text.Text]
+ANALYSERS: list[type[Analyser]] = [
+    shots.Shots,
+    faces.Faces,
+    keyframes.Keyframes,
+    looks.Looks,
+    views.Views,
+    text.Text,
+]
 """Each after those that it needs."""
 
 

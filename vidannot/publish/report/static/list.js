@@ -65,13 +65,15 @@ function everywhere(selector) {
 }
 
 /**
- * Let the user narrow `list` to the items that hold the ticked people and the typed words.
+ * Let the user narrow `list` to the items that hold the ticked people, the typed words and the chosen fields.
  * `casts` has the ids in each item. `changed` is called after every change.
  */
 function addFilters(list, casts, noun, changed = () => {}) {
   const boxes = everywhere("input[name=person]");
   const status = $(".filter");
   const mode = $("select", status);
+  const fields = $$("select[data-field]");
+  const fits = (item) => fields.every(({ value, dataset }) => !value || item.dataset[dataset.field] === value);
   const words = $("input[name=text]") ?? element("input");
 
   /** Mark the lines that hold the words, and say whether there are any. */
@@ -87,9 +89,9 @@ function addFilters(list, casts, noun, changed = () => {}) {
     const quantifier = mode.value === "all" ? "every" : "some";
     const holds = (cast) => !chosen.length || chosen[quantifier]((id) => cast.includes(id));
     const find = wordFinder(words.value);
-    const shown = list.filter((item, index) => says(item, find) && holds(casts[index]));
+    const shown = list.filter((item, index) => says(item, find) && fits(item) && holds(casts[index]));
     $("output", status).textContent = `${shown} of ${list.items.length} ${noun}`;
-    status.hidden = !document.body.classList.toggle("filtered", chosen.length > 0) && !words.value;
+    status.hidden = !document.body.classList.toggle("filtered", chosen.length > 0) && [words, ...fields].every(({ value }) => !value);
     mode.hidden = chosen.length < 2;
     changed();
     return chosen;
@@ -99,18 +101,20 @@ function addFilters(list, casts, noun, changed = () => {}) {
     place.set("people", apply().join(" "));
     place.set("match", mode.value === "all" && "all");
     place.set("text", words.value);
+    for (const { value, dataset } of fields) place.set(dataset.field, value);
   }
 
-  for (const control of [...boxes, mode]) control.addEventListener("change", choose);
+  for (const control of [...boxes, ...fields, mode]) control.addEventListener("change", choose);
   words.addEventListener("input", choose);
   $("button", status).addEventListener("click", () => {
     for (const box of boxes) box.checked = false;
-    words.value = "";
+    for (const control of [words, ...fields]) control.value = "";
     choose();
   });
   const wanted = place.get("people")?.split(" ") ?? [];
   for (const box of boxes) box.checked = wanted.includes(box.value);
   mode.value = place.get("match") === "all" ? "all" : "any";
   words.value = place.get("text") ?? "";
-  if (wanted.length || words.value) apply();
+  for (const select of fields) select.value = place.get(select.dataset.field) ?? "";
+  if (wanted.length || [words, ...fields].some(({ value }) => value)) apply();
 }

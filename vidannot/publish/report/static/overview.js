@@ -13,29 +13,18 @@ for (const input of $$(":is(#people, #library) input[type=search]")) {
 
 const MOST_FOUND = 60;
 
-/** Everything that was read. It is loaded at the first search, as it can be large. */
-function loadText() {
-  return (loadText.done ??= new Promise((onload) => {
-    document.head.append(element("script", { src: "report/text.js", onload }));
-  }));
-}
-
-function foundPicture({ id, title, at, picture, lines }, words) {
-  const isTime = typeof at === "number";
-  const href = `report/inputs/${encodeURIComponent(id)}.html#${new URLSearchParams({ [isTime ? "t" : "photo"]: at, text: words })}`;
-  const image = element("img", { src: picture, alt: "", loading: "lazy" });
-  const frame = element("span", { className: "frame" }, image, ...(isTime ? [element("time", {}, clock(at))] : []));
-  const link = element("a", { href }, frame, element("b", { dir: "auto" }, lines.join(" / ")));
-  return element("li", {}, link, element("small", {}, isTime ? title : `${title} · ${at}`));
+function foundPicture({ id, title, at, picture, lines }, text) {
+  const [place, where] = typeof at === "number" ? [{ t: at }, title] : [{ photo: at }, `${title} · ${at}`];
+  return galleryItem("", id, { ...place, text }, picture, lines.join(" / "), where);
 }
 
 $("#text input")?.addEventListener("input", async ({ target }) => {
-  await loadText();
+  await loadScript("report/text.js");
   const find = wordFinder(target.value);
   const found = screenText
     .flatMap(([id, title, own]) => own.map(([at, picture, lines]) => ({ id, title, at, picture, lines: find(lines) })))
     .filter(({ lines }) => lines.length);
-  $("#text .found").replaceChildren(...found.slice(0, MOST_FOUND).map((each) => foundPicture(each, target.value)));
+  $("#text .gallery").replaceChildren(...found.slice(0, MOST_FOUND).map((each) => foundPicture(each, target.value)));
   const count = found.length > MOST_FOUND ? `The first ${MOST_FOUND} of ${found.length}` : `${found.length} found`;
   $("#text output").textContent = !target.value.trim() ? "" : found.length ? count : "Nothing matches";
 });

@@ -32,6 +32,22 @@ const place = {
   },
 };
 
+const scripts = new Map();
+
+/** For data that can be large, and that a page needs only once it is asked for. */
+function loadScript(src) {
+  if (!scripts.has(src)) scripts.set(src, new Promise((onload) => document.head.append(element("script", { src, onload }))));
+  return scripts.get(src);
+}
+
+/** A picture that leads to a `place` in an input's page. */
+function galleryItem(root, input, place, picture, title, note) {
+  const href = `${root}report/inputs/${encodeURIComponent(input)}.html#${new URLSearchParams(place)}`;
+  const image = element("img", { src: root + picture, alt: "", loading: "lazy" });
+  const frame = element("span", { className: "frame" }, image, ...("t" in place ? [element("time", {}, clock(place.t))] : []));
+  return element("li", {}, element("a", { href }, frame, element("b", { dir: "auto" }, title)), element("small", {}, note));
+}
+
 /** Run actions on single keys, except where the key already means something. */
 function shortcuts(actions, within = document) {
   within.addEventListener("keydown", (event) => {

@@ -7,6 +7,8 @@ const CELL_PIXELS = 12; // Shots narrower than this share a cell of the film str
 const SNAP_PIXELS = 6; // A click this near to an appearance means that appearance.
 const FINEST_SECONDS = 8; // What the timeline spans when zoomed right in.
 
+const longest = (shots) => shots.reduce((a, b) => (b.end - b.start > a.end - a.start ? b : a));
+
 class Timeline {
   #panel = $(".timeline");
   #film = $(".film");
@@ -48,6 +50,7 @@ class Timeline {
     $(".ruler").replaceChildren(...ticks);
     const cells = this.#cells(perSecond).filter((c) => c[0].start < to && c.at(-1).end > from);
     this.#film.replaceChildren(...cells.map((shots) => this.#cell(shots)));
+    $(".colours").replaceChildren(...cells.map((shots) => this.#colours(shots)));
   }
 
   #view() {
@@ -71,10 +74,18 @@ class Timeline {
 
   #cell(shots) {
     const shown = shots.filter((shot) => !shot.row.hidden);
-    const length = (shot) => shot.end - shot.start;
-    const longest = (shown.length ? shown : shots).reduce((a, b) => (length(b) > length(a) ? b : a));
+    const shot = longest(shown.length ? shown : shots);
     const cell = element("span", { className: shown.length ? "" : "excluded" });
-    cell.style.backgroundImage = `url("${longest.keyframe}")`;
+    cell.style.backgroundImage = `url("${shot.keyframe}")`;
+    cell.dataset.content = shot.row.dataset.content ?? "";
+    return this.#place(cell, shots[0].start, shots.at(-1).end);
+  }
+
+  #colours(shots) {
+    let top = 0;
+    const bands = longest(shots).colours.map(([hex, share]) => `${hex} ${top}% ${(top += 100 * share)}%`);
+    const cell = element("span");
+    cell.style.backgroundImage = `linear-gradient(${bands})`;
     return this.#place(cell, shots[0].start, shots.at(-1).end);
   }
 

@@ -3,10 +3,11 @@
 
 const shotList = listOf(".rows");
 const rows = shotList.items;
-const shots = JSON.parse($("#shot-data").textContent).map(([start, end, keyframeTime, tracks], n) => ({
+const shots = JSON.parse($("#shot-data").textContent).map(([start, end, keyframeTime, tracks, colours], n) => ({
   start,
   end,
   keyframeTime,
+  colours,
   tracks: tracks.map(([person, start, end, boxes]) => ({ person, start, end, boxes })),
   row: rows[n],
   get keyframe() {
@@ -81,7 +82,7 @@ shortcuts({
 
 $(".rows").addEventListener("click", (event) => {
   const row = event.target.closest(".shot");
-  if (!row || event.target.closest(".faces :is(a, input)") || event.ctrlKey || event.metaKey) return;
+  if (!row || event.target.closest("button, .faces :is(a, input)") || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   player.seek(shots[rows.indexOf(row)].start, { play: true });
   $(".player").scrollIntoView({ block: "nearest" });
