@@ -93,6 +93,8 @@ class Config(Value):
     """A folder with one photo, or one subfolder of photos, for each name."""
     exports: list[Annotated[Format, BeforeValidator(_lower)]] = []
     """Formats to write besides JSON, CSV and WebVTT."""
+    proxies: bool = False
+    """Whether to make playable copies of the videos that browsers cannot play, for the report."""
     scheduler: str | None = Field(default=None, pattern=r"^(tcp|tls)://\S+$")
     """The address of a Dask scheduler on which to scan."""
     tls: Certificates | None = None

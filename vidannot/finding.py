@@ -14,6 +14,7 @@ from vidannot.folder import current_collection
 from vidannot.identify.clustering import Group
 from vidannot.identify.references import subject
 from vidannot.paths import recalled_path
+from vidannot.people.corrections import parse_corrections
 from vidannot.people.editing import find_person
 from vidannot.pipeline import identify
 from vidannot.publish.collection import keyframe_path
@@ -24,7 +25,7 @@ from vidannot.scan.analysers.shots import Shots, Structure
 from vidannot.scan.analysers.views import Views, ViewTimes
 from vidannot.scan.locations import shot_at
 from vidannot.search import matches, selection
-from vidannot.store import views
+from vidannot.store import history, views
 from vidannot.store.analyses import table_of
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store, open_store
@@ -46,6 +47,7 @@ def find(
     scale: Scale | Iterable[Scale] = (),
     monochrome: bool | None = None,
     setup: int | Iterable[int] = (),
+    tags: str | Iterable[str] = (),
 ) -> list[Match]:
     """The shots and photos that meet every condition, best first.
 
@@ -62,6 +64,7 @@ def find(
         "scale": scale,
         "monochrome": monochrome,
         "setup": setup,
+        "tags": tags,
     }
     wanted = validate(fields, selection.Wanted, "")
     needs_people = names or photo is not None or text is not None or wanted.given
@@ -84,19 +87,24 @@ def find(
         by_place = {(m.input, m.picture): m for m in found}
         kept = ((by_place.get((each.input, each.picture)), each.distance) for each in alike)
         found = [match.replace(distance=distance) for match, distance in kept if match]
-    if wanted.given:
+    if wanted.given.keys() - {"tags"}:
         _check(
             collection,
             [v.shots[0].brightness is not None for v in collection.videos] or [True],
             "shots have been described",
             "",
         )
+    if wanted.given:
         found = selection.with_fields(collection, found, wanted)
     if text is not None:
         inputs = [*collection.videos, *collection.albums]
-        _check(
-            collection, [each.text_read for each in inputs], "text has been read", " with --text"
-        )
+        if any(each.text_read for each in inputs) or not snapshot.said.notes:
+            _check(
+                collection,
+                [each.text_read for each in inputs],
+                "text has been read",
+                " with --text",
+            )
         found = selection.with_words(collection, found, text)
     return found
 
@@ -127,13 +135,17 @@ def _showing(store: Store, picture: Path) -> list[Match]:
         owners.setdefault(file.analyses[Views.name], []).append((item, file))
     hits = query.hits(views.indexes(store, owners), partial(views.view, store))
     times = store.rows(table_of(Views), {hit.key for hit in hits})
+    # Only the user's cuts call for the whole folder to be read.
+    said = parse_corrections(history.read(store), store.folder)
+    amended = identify(store).seen.scans if said.cuts or said.not_cuts else {}
     structures = store.rows(
         table_of(Shots), {owners[key][0][1].analyses[Shots.name] for key in times}
     )
     found: dict[object, Match] = {}
     for hit in hits:
         for item, file in owners[hit.key]:
-            shots = cast(Structure, structures[file.analyses[Shots.name]]).shots
+            stored = cast(Structure, structures[file.analyses[Shots.name]])
+            shots = (amended[file.scan].structure if amended else stored).shots
             number = shot_at(
                 [s.start for s in shots], cast(ViewTimes, times[hit.key]).times[hit.view]
             )

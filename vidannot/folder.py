@@ -1,24 +1,28 @@
-"""The Python interface to a finished output folder. Nothing here opens a video."""
+"""The Python interface to a finished output folder."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from vidannot.config import Config, Format
 from vidannot.errors import StoreError, UsageError
 from vidannot.identify.ids import Ids
+from vidannot.paths import folded
 from vidannot.people.corrections import parse_corrections, render_corrections
 from vidannot.people.editing import Editor, find_person
-from vidannot.people.edits import Edit, Undo
+from vidannot.people.edits import Edit, Redo, Undo
+from vidannot.people.reverting import reverted
 from vidannot.pipeline import IDS, identify, is_published, publish
 from vidannot.publish.collection import build_collection
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
 from vidannot.publish.manifest import Manifest
 from vidannot.publish.snapshot import Snapshot
-from vidannot.results import Collection
+from vidannot.results import Collection, Step
 from vidannot.search import matches
 from vidannot.store import history
+from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store, locked, open_store
 from vidannot.store.records import SETTINGS
 from vidannot.store.repair import rebuild
@@ -50,14 +54,36 @@ def correct(folder: str | Path, edit: Edit) -> Collection:
     """
     with open_store(folder, write=True) as store:
         before = identify(store)
-        text = before.corrections
-        if isinstance(edit, Undo):
-            history.undo(store, text)
+        text, parse = before.corrections, partial(parse_corrections, folder=store.folder)
+
+        def revert(*texts: str) -> str:
+            return render_corrections(reverted(*map(parse, texts)), text)
+
+        step: Step | None
+        if isinstance(edit, Undo | Redo):
+            step = history.undo(store, text, edit.step, revert, again=isinstance(edit, Redo))
         else:
-            ids, corrections = store.get(IDS) or Ids(), parse_corrections(text, store.folder)
-            corrections = Editor(before.seen, before.assignment, corrections, ids).apply(edit)
-            history.save(store, text, render_corrections(corrections, text))
-        return publish(store, identify(store, before.seen)).collection
+            ids, find_file = store.get(IDS) or Ids(), partial(_scan_of, store, before)
+            editor = Editor(
+                before.seen, before.stored, before.assignment, parse(text), ids, find_file
+            )
+            corrections, summary = editor.apply(edit)
+            step = history.save(store, text, render_corrections(corrections, text), summary)
+        return replace(publish(store, identify(store, before.stored)).collection, step=step)
+
+
+def _scan_of(store: Store, snapshot: Snapshot, typed: str, time: float, photo: str | None) -> str:
+    """Of a video at a time, or of an album's photo."""
+    catalogue = Catalogue(store)
+    if not (inputs := catalogue.find(typed, catalogue.inputs)):
+        raise catalogue.unknown(typed)
+    for item, file in [(each, file) for each in inputs for file in each.files]:
+        scan = snapshot.seen.scans[file.scan]
+        if folded(file.path) == folded(photo) if photo else not item.is_album and scan.holds(time):
+            return file.scan
+    raise UsageError(
+        f"{inputs[0].source} has no " + (f"photo {photo!r}" if photo else f"frame at {time:g} s")
+    )
 
 
 def closest_pairs(folder: str | Path, limit: int = 20) -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,9 +36,11 @@ from vidannot.identify.splitting import Split, Splitter
 from vidannot.kernels.threads import one_blas_thread
 from vidannot.media.fingerprints import is_of_format_1
 from vidannot.paths import recalled_path
+from vidannot.people.amendments import amend
 from vidannot.people.assignment import assign
 from vidannot.people.corrections import parse_corrections
 from vidannot.people.tags import apply_tags, tagged_faces
+from vidannot.proxies import make_proxies
 from vidannot.publish.exports import exporter
 from vidannot.publish.exports.sidecar_record import read_record
 from vidannot.publish.manifest import publisher
@@ -63,6 +66,7 @@ from vidannot.store.records import (
     FolderSettings,
 )
 from vidannot.store.retagged import retagged
+from vidannot.store.stills import still
 from vidannot.text.models import find_ocr_models
 
 CLUSTERS = Table("clusters", list[Cluster], is_cache=True)
@@ -106,6 +110,8 @@ def annotate(
         if store.get(SETTINGS):
             snapshot = identify(store, jobs=config.cores)
             collection, _, faults = publish(store, snapshot)
+            if config.proxies and make_proxies(collection, show=progress):
+                collection, _, faults = publish(store, snapshot)
             statuses = snapshot.statuses(scanned)
         is_whole = not failures and not faults and all(status.complete for status in statuses)
         run = Run(
@@ -227,12 +233,11 @@ def identify(store: Store, seen: Observations | None = None, jobs: int = 1) -> S
     ids.reserve(corrections.ids)
     portraits = load_observations(store, [setup.portraits] if setup.portraits else [])
     references, notes = references_in(setup.portraits, portraits, setup.settings)
-    if history.notice(store, text, is_empty=not (corrections.people or corrections.not_faces)):
+    if history.notice(store, text, is_empty=corrections.is_empty):
         notes.append(EMPTIED)
         log.warning(EMPTIED)
     scans = sorted((key, scan.erasures) for key, scan in seen.scans.items())
     key = CLUSTERER.key(scans, setup.settings, references)
-    splitter = Splitter(seen, setup.settings, store.rows(SPLITS))
     with one_blas_thread():
         if (clusters := store.get(CLUSTERS, key)) is None:
             stale = [cluster for each in store.rows(CLUSTERS).values() for cluster in each]
@@ -244,12 +249,29 @@ def identify(store: Store, seen: Observations | None = None, jobs: int = 1) -> S
             store.replace(CLUSTERS, {key: clusters})
             store.replace(VIDEO_PEOPLE, in_videos)
             store.put(ANCHORS, anchors)
+        files = {file.scan: file for item in catalogue.inputs for file in item.files}
+        stored, (seen, clusters) = (
+            seen,
+            amend(seen, clusters, corrections, partial(still, store, files)),
+        )
+        splitter = Splitter(seen, setup.settings, store.rows(SPLITS))
         assignment = assign(seen, clusters, corrections, ids, splitter)
     assignment = apply_tags(assignment, tagged_faces(catalogue.inputs, seen), seen)
     store.replace(SPLITS, splitter.splits)
     store.put(IDS, ids)
     failures = list(catalogue.failures.values())
-    return Snapshot(store.folder, catalogue.inputs, setup, seen, assignment, failures, notes, text)
+    return Snapshot(
+        store.folder,
+        catalogue.inputs,
+        setup,
+        seen,
+        stored,
+        assignment,
+        failures,
+        notes,
+        text,
+        corrections,
+    )
 
 
 def publish(store: Store, snapshot: Snapshot) -> Published:

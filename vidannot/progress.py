@@ -1,5 +1,6 @@
 """Progress bars, all in one style."""
 
+from collections.abc import Callable
 from threading import RLock
 from typing import Any
 
@@ -15,3 +16,8 @@ def bar(action: str, total: float | None, *, show: bool) -> Any:
     return Bar(
         desc=action, total=total, disable=not show, leave=False, bar_format=layout, smoothing=0.05
     )
+
+
+def follower(shown: Any) -> Callable[[float], None]:
+    """Moves a bar to the amount that it is given."""
+    return lambda done: shown.update(min(done, shown.total) - shown.n)

@@ -13,6 +13,7 @@ from vidannot.people.editing import find_person
 from vidannot.people.suggestions import captions_of
 from vidannot.people.tags import tagged_faces
 from vidannot.pipeline import ANCHORS, CLUSTERS, PUBLISHED, identify, publish
+from vidannot.publish.report.media import drop_proxies
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection
 from vidannot.scan.analysers.faces import TrackRecord
@@ -99,6 +100,9 @@ def forget(folder: str | Path, person: str) -> Forgotten:
         for _, file in before.owners.values():
             if file.fingerprint in marks or before.seen.scans[file.scan].lines:
                 erase_stored(store, file, marks.get(file.fingerprint, []))
+        drop_proxies(
+            store.folder, {i.id for i in before.inputs if i.files[0].fingerprint not in marks}
+        )
         _save_and_sweep(store, catalogue, _setup_without(store, before, who.id, names))
         anchors = store.get(ANCHORS) or {}
         store.put(ANCHORS, {id: places for id, places in anchors.items() if id != who.id})

@@ -56,6 +56,7 @@ class VideoInfo(Value):
     """The source timecode of frame 0. A `;` before the frames marks drop-frame."""
     codec: str
     has_audio: bool
+    audio_codec: str | None = None
 
 
 class Transition(Value):
@@ -64,6 +65,8 @@ class Transition(Value):
     kind: TransitionKind
     start: float
     end: float
+    confirmed: bool = False
+    """Whether the user made it, moved it or vouched for it."""
 
 
 class ShotSpan(Value):
@@ -111,19 +114,27 @@ class Look(Value):
     setup: int | None = None
     """The same for the shots of one video from one camera position. From 1."""
 
+
+class Log(Look):
+    """With what the user wrote about the shot."""
+
+    note: str | None = None
+    tags: list[str] = []
+
     def flat(self) -> dict[str, str | float | None]:
         """Each field as one value, for tables and tiers."""
         palette = "; ".join(f"{colour.hex} {colour.share:g}" for colour in self.colours)
-        return {key: getattr(self, key) for key in Look.model_fields} | {"colours": palette or None}
+        lists = {"colours": palette or None, "tags": "; ".join(self.tags) or None}
+        return {key: getattr(self, key) for key in Log.model_fields} | lists
 
 
-class Shot(Look, ShotSpan):
+class Shot(Log, ShotSpan):
     """The frames between two boundaries. A gradual transition is split at its middle."""
 
     keyframe: str
     keyframe_time: float
     people: list[str]
-    """Ids of the people identified in it."""
+    """Ids of the people identified in it, or whom the user put there."""
     text: list[TextLine] = []
     """A line that lasts through a boundary is in both shots, with its whole span."""
 
@@ -214,6 +225,10 @@ class Evidence(Value):
     """A crop of the caption."""
 
 
+def label_of(person: str, name: str | None) -> str:
+    return name or f"Person {person.removeprefix('p')}"
+
+
 class Person(Value):
     """A person and their screen time, in one input or in the whole output folder."""
 
@@ -235,7 +250,7 @@ class Person(Value):
 
     @property
     def label(self) -> str:
-        return self.name or f"Person {self.id.removeprefix('p')}"
+        return label_of(self.id, self.name)
 
     @property
     def label_or_guess(self) -> str:
@@ -288,10 +303,17 @@ class VideoAnnotations(Annotations):
     """Time for which at least one unidentified face is on screen."""
     shots: list[Shot]
     """In order, without gaps."""
+    range: tuple[float, float | None] | None = None
+    """The start and end that were asked for, if not the whole video."""
     editing: Editing | None = None
     tracks: list[Track]
     fixed_text: list[TextLine] = []
     """Logos and clocks, each once, from when it is first seen to when it is last."""
+
+    @property
+    def seconds(self) -> float:
+        """How much of it was annotated."""
+        return round(self.shots[-1].end - self.shots[0].start, 6)
 
     @property
     def text(self) -> list[TextLine]:
@@ -326,6 +348,16 @@ class HiddenItem(Value):
     id: str
     name: str | None
     thumbnail: str
+    place: FirstAppearance
+    """Of the face in the thumbnail."""
+
+
+class Step(Value):
+    """An edit in the folder's history."""
+
+    id: int
+    """For `Undo` and `Redo`."""
+    summary: str
 
 
 class InputStatus(Value):
@@ -403,8 +435,12 @@ class Collection:
 
     A photo whose name on the disk differs from its `path` is listed too, as `ID/PATH`.
     """
+    enterable: frozenset[str] = frozenset()
+    """The ids of the long videos that can be read from midway."""
     run: Run | None = None
     """Only in the result of `annotate` and `run`."""
+    step: Step | None = None
+    """Only in the result of `correct`: the edit that was made, taken back or made again."""
 
     @property
     def unknown_seconds(self) -> float:

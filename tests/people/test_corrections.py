@@ -239,7 +239,7 @@ def test_hand_edits_apply_and_their_comments_outlive_later_edits(out):
         c in written for c in ("# Checked in May\n", "p1  # on the left\n", "# the admiral\n")
     )
     (out / "people.yaml").write_text(written.replace("Grace", "Amazing Grace"))
-    with pytest.raises(UsageError, match="edited by hand"):
+    with pytest.raises(UsageError, match="a later change"):
         vidannot.correct(out, Undo())
 
 
@@ -308,7 +308,7 @@ def test_the_commands(out):
     row = next(line for line in cli("people", out).stdout.splitlines() if "Grace" in line)
     assert row.split()[:5] == ["p2", "Grace", "9.0", "3", "2"]
     face = cli("people", out, "faces", "grace").stdout.splitlines()[1].split()[0]
-    assert "3 people" in cli("people", out, "move", face, "--to", "new").stdout
+    assert "Moved 1 face to Person 3" in cli("people", out, "move", face, "--to", "new").stdout
     assert "0:05.0 to 0:08.0" in cli("find", out, "--name", "p3").stdout
     [timeline] = cli("export", out, "--format", "EDL", "--person", "Grace").stdout.splitlines()
     assert timeline.endswith(".edl")

@@ -186,4 +186,5 @@ class Batch:
             fingerprint=found.content,
             former=found.former,
             analyses=keys,
+            can_enter=bool(found.entries),
         )

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from vidannot.cli import annotate, evaluate, folder, people, setup
+from vidannot.cli import annotate, evaluate, folder, people, setup, shots
 from vidannot.cli.terminal import BAD_USAGE, FAILED, WarningHandler, warn
 from vidannot.errors import UsageError, VidannotError
 from vidannot.limits import WORKER_ENVIRONMENT
@@ -35,6 +35,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(people.app, name="people")
+app.add_typer(shots.app, name="shots")
 
 
 @app.callback()

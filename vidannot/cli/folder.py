@@ -17,6 +17,8 @@ from vidannot.cli.terminal import (
     warn,
 )
 
+_REPEAT = "Repeat it for any of several."
+
 
 def review(
     folder: Folder,
@@ -30,7 +32,7 @@ def review(
 
 
 def _any_of(values: str) -> Any:
-    return typer.Option(metavar=values, help="Repeat it for any of several.")
+    return typer.Option(metavar=values, help=_REPEAT)
 
 
 def find(
@@ -43,7 +45,7 @@ def find(
         typer.Option("--name", metavar="NAME", help="A name or id. Repeat it for people together."),
     ] = None,
     text: Annotated[
-        str | None, typer.Option(metavar="WORDS", help="Words on screen, read with --text.")
+        str | None, typer.Option(metavar="WORDS", help="Words on screen, or in notes and tags.")
     ] = None,
     picture: Annotated[
         Path | None, typer.Option(metavar="FRAME.jpg", help="A still, to find where it is from.")
@@ -54,11 +56,18 @@ def find(
     ] = None,
     scale: Annotated[list[str] | None, _any_of("close-up|medium|wide")] = None,
     setup: Annotated[list[int] | None, _any_of("N")] = None,
+    tag: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help=_REPEAT)] = None,
     monochrome: Annotated[bool | None, typer.Option("--monochrome/--colour")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the shots and photos that meet every condition, best first."""
-    fields: dict[str, Any] = {"content": content, "camera": camera, "scale": scale, "setup": setup}
+    fields: dict[str, Any] = {
+        "content": content,
+        "camera": camera,
+        "scale": scale,
+        "setup": setup,
+        "tags": tag,
+    }
     matches = vidannot.find(
         folder,
         names=name or (),

@@ -1,11 +1,21 @@
 """`vidannot people`: list people, and correct who is who."""
 
+import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import vidannot
-from vidannot.cli.terminal import AsJson, Folder, clock, count, plain, print_json, print_table, warn
+from vidannot.cli.terminal import (
+    AsJson,
+    Folder,
+    Input,
+    clock,
+    plain,
+    print_json,
+    print_table,
+    warn,
+)
 
 if TYPE_CHECKING:
     from vidannot.results import Collection
@@ -13,6 +23,7 @@ if TYPE_CHECKING:
 app = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
 
 Person = Annotated[str, typer.Argument(metavar="PERSON", help="An id, such as p3, or a name.")]
+NewName = Annotated[str, typer.Option("--name", metavar="NAME", help="With --to new.")]
 Items = Annotated[list[str], typer.Argument(metavar="PERSON_OR_FACE...")]
 
 
@@ -73,7 +84,7 @@ def name(
     context: typer.Context, person: Person, name: Annotated[str, typer.Argument(metavar="NAME")]
 ) -> None:
     """Name a person. An empty name takes it away."""
-    _correct(context, action="rename", person=person, name=name)
+    correct(context, action="rename", person=person, name=name)
 
 
 @app.command()
@@ -82,7 +93,7 @@ def accept(
     people: Annotated[list[str] | None, typer.Argument(metavar="[PERSON...]")] = None,
 ) -> None:
     """Accept the names that captions suggest: for these people, or for everyone."""
-    left = _correct(context, action="accept", people=people or [])
+    left = correct(context, action="accept", people=people or [])
     for person in (p for p in left.people if p.suggested_name and not people):
         warn(f"Left: {person.id} may be {person.suggested_name} too. If so, merge them.")
 
@@ -92,7 +103,7 @@ def reject(
     context: typer.Context, people: Annotated[list[str], typer.Argument(metavar="PERSON...")]
 ) -> None:
     """Turn down the names that captions suggest for these people, for good."""
-    _correct(context, action="reject", people=people)
+    correct(context, action="reject", people=people)
 
 
 @app.command()
@@ -100,7 +111,7 @@ def merge(
     context: typer.Context, people: Annotated[list[str], typer.Argument(metavar="PERSON PERSON...")]
 ) -> None:
     """Make several people one, under the first one's id."""
-    _correct(context, action="merge", people=people)
+    correct(context, action="merge", people=people)
 
 
 @app.command()
@@ -113,33 +124,73 @@ def move(
         ),
     ],
     to: Annotated[str, typer.Option(metavar="PERSON|new")],
+    name: NewName = "",
 ) -> None:
     """Give tracks or photos to another person, or to a new one."""
-    _correct(context, action="move", faces=faces, to=None if to == "new" else to)
+    correct(context, action="move", faces=faces, to=None if to == "new" else to, name=name)
 
 
 @app.command()
 def hide(context: typer.Context, items: Items) -> None:
     """Leave people or false faces out of every result."""
-    _correct(context, action="hide", items=items)
+    correct(context, action="hide", items=items)
 
 
 @app.command()
 def unhide(context: typer.Context, items: Items) -> None:
     """Bring hidden people or faces back."""
-    _correct(context, action="hide", items=items, hidden=False)
+    correct(context, action="hide", items=items, hidden=False)
 
 
 @app.command()
 def separate(context: typer.Context, first: Person, second: Person) -> None:
     """Record that two people are not the same."""
-    _correct(context, action="separate", people=(first, second))
+    correct(context, action="separate", people=(first, second))
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    input: Input,
+    where: Annotated[str, typer.Argument(metavar="TIME|PHOTO")],
+    to: Annotated[str, typer.Option(metavar="PERSON|new")],
+    box: Annotated[
+        tuple[float, float, float, float] | None,
+        typer.Option(metavar="X Y W H", help="A face, as fractions of the picture."),
+    ] = None,
+    name: NewName = "",
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Take them out of the shot again.")
+    ] = False,
+) -> None:
+    """Add a face that was missed. With no box, say that someone is in a shot."""
+    if box is None:
+        correct(
+            context, action="add-person", input=input, time=where, person=to, present=not remove
+        )
+    else:
+        place = {"time" if re.fullmatch(r"[\d:.]+", where) else "photo": where}
+        correct(
+            context,
+            action="add-face",
+            input=input,
+            box=box,
+            to=None if to == "new" else to,
+            name=name,
+            **place,
+        )
 
 
 @app.command()
 def undo(context: typer.Context) -> None:
-    """Take back the latest edit."""
-    _correct(context, action="undo")
+    """Take back the latest edit, of people or of shots."""
+    correct(context, action="undo")
+
+
+@app.command()
+def redo(context: typer.Context) -> None:
+    """Make again the edit that was last taken back."""
+    correct(context, action="redo")
 
 
 @app.command()
@@ -160,7 +211,7 @@ def forget(
         print(plain(f"  {path} still holds their name, in text that vidannot did not choose"))
 
 
-def _correct(context: typer.Context, **edit: object) -> "Collection":
+def correct(context: typer.Context, **edit: object) -> "Collection":
     from pydantic import RootModel
 
     from vidannot.people.edits import Edit
@@ -169,9 +220,8 @@ def _correct(context: typer.Context, **edit: object) -> "Collection":
     collection = vidannot.correct(context.obj, validate(edit, RootModel[Edit], "").root)
     for note in collection.notes:
         warn(note)
-    print(
-        f"Saved in people.yaml. The folder has {count(len(collection.people), 'person', 'people')}."
-    )
+    done = {"undo": "Undone", "redo": "Redone"}.get(str(edit["action"]), "Saved in people.yaml")
+    print(plain(f"{done}: {collection.step.summary}." if collection.step else "Nothing changed."))
     return collection
 
 

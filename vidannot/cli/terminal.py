@@ -15,6 +15,8 @@ FAILED, BAD_USAGE, PARTIAL = 1, 2, 3
 """Exit codes."""
 
 Folder = Annotated[Path, typer.Argument(metavar="OUT", help="An output folder.")]
+Input = Annotated[str, typer.Argument(metavar="INPUT", help="A path, file name, title or id.")]
+Time = Annotated[str, typer.Argument(metavar="TIME", help="Seconds, or H:MM:SS.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
 

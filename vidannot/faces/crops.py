@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 from vidannot.faces.detection import Detection
 from vidannot.faces.framing import portrait_square
-from vidannot.media.pixels import Pixels, shrink
+from vidannot.media.pixels import Pixels, fit, jpeg, shrink
+from vidannot.results import Box
 
 ALIGNED_SIDE, PORTRAIT_SIDE = 112, 128
 TEMPLATE = np.array(
@@ -55,3 +56,16 @@ def _warp(pixels: Pixels, factor: complex, offset: complex, side: int) -> Pixels
     )
     large = cv2.warpAffine(pixels, matrix, (side * times,) * 2, borderMode=cv2.BORDER_REPLICATE)
     return shrink(np.asarray(large), (side, side))
+
+
+def cut_out(picture: bytes, face: Box | None, side: int) -> bytes:
+    """A smaller JPEG of a JPEG, or of the head around a face in it."""
+    pixels = np.asarray(cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR))
+    if face is None:
+        return jpeg(fit(pixels, side))
+    size = pixels.shape[1::-1]
+    x, y, width, height = np.multiply(face, size * 2)
+    left, top, extent = portrait_square(
+        (x + width / 2, y + height / 2), (width * height) ** 0.5, size
+    )
+    return jpeg(shrink(pixels[top : top + extent + 1, left : left + extent + 1], (side, side)))

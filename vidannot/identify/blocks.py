@@ -29,7 +29,9 @@ def blocks(vectors: Vector, floor: float, size: int, settled: Indices) -> list[l
     return sorted(sorted(block) for block in joined.subsets() if len(block) > 1)
 
 
-def nearest_pairs(vectors: Vector, floor: float, settled: Indices) -> Iterator[tuple[int, int]]:
+def nearest_pairs(
+    vectors: Vector, floor: float, settled: Indices, count: int = NEIGHBOURS
+) -> Iterator[tuple[int, int]]:
     """Each row with its few nearest, most similar first. A pair may come more than once."""
     found = []
     for cell in _cells(vectors):
@@ -37,7 +39,7 @@ def nearest_pairs(vectors: Vector, floor: float, settled: Indices) -> Iterator[t
             similarity = vectors[rows] @ vectors[cell].T
             similarity[settled[rows, None] == settled[cell]] = -np.inf
             places = np.arange(len(rows))
-            for _ in range(NEIGHBOURS):
+            for _ in range(count):
                 nearest = similarity.argmax(axis=1)
                 values = similarity[places, nearest]
                 near = values >= floor

@@ -88,10 +88,10 @@ class Frame:
             planes.append(rows.reshape(plane.height, -1)[:, : plane.width])
         return planes, bits
 
-    def picture(self, converter: VideoReformatter) -> Pixels:
+    def picture(self, converter: VideoReformatter, side: int = MAX_PICTURE_SIDE) -> Pixels:
         """Upright BGR with square pixels. Reusing one converter saves its set-up."""
         frame, display = self.stored, self.display
-        scale = min(1, MAX_PICTURE_SIDE / max(frame.width, frame.height))
+        scale = min(1, side / max(frame.width, frame.height))
         width, height = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
         pixels = to_bgr(
             frame, (width, frame.height if frame.interlaced_frame else height), converter

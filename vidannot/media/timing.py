@@ -23,7 +23,8 @@ class Clock:
         self.lost = 0
         """The frames that damage took from just before the latest one."""
         self._last_step = self._last_jump = period
-        self._offset = -origin
+        self.offset = -origin
+        """From stamps to times, as it stands."""
         self._broadcast = broadcast
         self._last: float | None = None
         self._resume_at: float | None = None
@@ -31,7 +32,7 @@ class Clock:
 
     def restart(self, origin: float) -> None:
         """Before the first frame, choose another stamp to count from."""
-        self._offset = -origin
+        self.offset = -origin
 
     def splice(self, time: float) -> None:
         """The next frame is shown at `time`, whatever its stamp."""
@@ -46,14 +47,14 @@ class Clock:
     def tick(self, stamp: float | None, *, after_damage: bool = False) -> float:
         resume_at, self._resume_at = self._resume_at, None
         if self._last is None:
-            self._last = 0.0 if stamp is None else max(0.0, stamp + self._offset)
+            self._last = 0.0 if stamp is None else max(0.0, stamp + self.offset)
             return self._last
-        step = jump = self.period if stamp is None else stamp + self._offset - self._last
+        step = jump = self.period if stamp is None else stamp + self.offset - self._last
         if resume_at is not None:
             step = resume_at - self._last
-        elif not self._is_meant(jump, self._last - self._offset):
+        elif not self._is_meant(jump, self._last - self.offset):
             step = self.period
-        self._offset += step - jump
+        self.offset += step - jump
         # One step late: a clip that was cut from another often has a gap before its last frame.
         # Many containers round their stamps to a millisecond.
         self.uneven |= abs(self._last_step - self.period) > max(self.period / 4, 0.001)

@@ -4,6 +4,7 @@ import math
 import zlib
 from array import array
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -20,11 +21,19 @@ from vidannot.media.segments import WHOLE, Segment
 from vidannot.media.timing import Clock, is_gap
 from vidannot.results import VideoInfo
 
+Listener = Callable[[av.AudioFrame, float | None], None]
+"""Takes sound with its time, or with None where that is unsure."""
+SOUND_APART = 8
+"""Seconds. Sound that seems further from the picture is past a splice that the picture is not."""
+
 
 class Video:
     """An open video file. `info`, `end_frame` and `damage` follow what `frames` has yielded."""
 
-    def __init__(self, path: Path, cores: int = 1, segment: Segment = WHOLE) -> None:
+    def __init__(
+        self, path: Path, cores: int = 1, segment: Segment = WHOLE, listen: Listener | None = None
+    ) -> None:
+        self._listen = listen
         self._path, self._cores, self._segment = path, cores, segment
         self._parts = parts_of(path) if segment == WHOLE else []
         self._reader = reader = Reader(path, self._parts[0] if self._parts else None, cores)
@@ -34,6 +43,8 @@ class Video:
         self._codec = reader.stream.codec_context.codec.canonical_name
         self._timecode = source_timecode(reader.container, reader.stream)
         self._has_audio = bool(reader.container.streams.audio)
+        sounds = (each.codec_context for each in reader.container.streams.audio)
+        self._audio_codec = next((each.codec.canonical_name for each in sounds if each), None)
         self._duration = (reader.container.duration or 0) / av.time_base
         """Seconds, as the header claims; 0 if it is silent."""
         if self._parts:
@@ -71,9 +82,9 @@ class Video:
         for stored, pixel_aspect, transfer in self._decode(start):
             # AVI stores no presentation times; FFmpeg's guesses at them are out of order.
             stamp = stored.dts if self._format == "avi" else stored.pts
-            if self._format == "avi" and number is None:  # The decoder's delay is in its stamps.
-                begins = self._segment.entry or self._stream_start()
-                self._clock.restart(self._seconds(stamp) - begins)
+            if self._format == "avi" and number is None and not self._segment.entry:
+                # The decoder's delay is in its stamps.
+                self._clock.restart(self._seconds(stamp) - self._stream_start())
             time = self._clock.tick(
                 None if stamp is None else self._seconds(stamp),
                 after_damage=self._log.suspects(self._end),
@@ -121,6 +132,7 @@ class Video:
             timecode=self._timecode,
             codec=self._codec,
             has_audio=self._has_audio,
+            audio_codec=self._audio_codec,
         )
 
     @property
@@ -183,6 +195,8 @@ class Video:
             self._reader.seek(start + self._origin)
         for packet in self._reader.packets:
             self._account_for(packet)
+            if self._listen and packet.stream.type == "audio":
+                self._hear(packet, self._listen)
             if packet.size and packet.stream_index == self._stream.index:
                 while holes and holes[0] < (packet.pos or 0):
                     holes.pop(0)
@@ -190,6 +204,17 @@ class Video:
                 yield packet
         self._log.broke_off = bool(holes) or self._reader.stopped_early
         yield None
+
+    def _hear(self, packet: "av.Packet[Any]", listen: Listener) -> None:
+        """Only the first sound track is decoded."""
+        stream = self._reader.container.streams.audio[0]
+        if packet.stream_index == stream.index and stream.codec_context:
+            with suppress(av.FFmpegError):
+                for sound in stream.codec_context.decode(packet):
+                    offset = -self._origin if self._format == "avi" else self._clock.offset
+                    time = None if sound.time is None else sound.time + offset
+                    is_stray = self._first and time and abs(time - self._end) > SOUND_APART
+                    listen(sound, None if is_stray and self._log.broadcast else time)
 
     def _account_for(self, packet: "av.Packet[Any]") -> None:
         is_picture = packet.stream_index == self._stream.index

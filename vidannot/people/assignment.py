@@ -14,6 +14,7 @@ from vidannot.keys import digest
 from vidannot.media.fingerprints import is_of_format_1
 from vidannot.paths import CORRECTIONS_FILE, folded
 from vidannot.people.corrections import Corrections, Entry
+from vidannot.results import label_of
 from vidannot.scan.locations import MAX_OFFSET, FaceLocation, Locator
 from vidannot.scan.observations import Observations, TrackId
 
@@ -30,6 +31,10 @@ class Identity:
     name: str | None
     entry: Entry | None = None
     tracks: list[TrackId] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return label_of(self.id, self.name)
 
     @property
     def hidden(self) -> bool:
@@ -74,21 +79,23 @@ def assign(
     splitter: Splitter,
 ) -> Assignment:
     listed = [Identity(entry.id or "", entry.name, entry) for entry in corrections.people]
-    not_a_face = Identity("", None)
     claims = [(text, person) for person in listed for text in person.written_faces]
-    claims += [(text, not_a_face) for text in corrections.not_faces]
-    claimed, located = _pin(seen, claims, corrections.files)
+    owners, located = _pin(seen, claims, corrections.files)
+    # A false face keeps its person unseen, so that it is theirs again once it is restored.
+    nobody = Identity("", None)
+    false, denied = _pin(
+        seen, [(text, nobody) for text in corrections.not_faces], corrections.files
+    )
     hints = [(text, p) for p in listed if p.entry and not p.hidden for text in p.entry.alike]
     earlier, hinted = _pin(seen, hints, corrections.files)
-    for track, person in claimed.items():
+    for track, person in owners.items():
         person.tracks.append(track)
-    owners = {track: person for track, person in claimed.items() if person is not not_a_face}
     _complete_entries(listed, clusters, owners, ids)
     by_id, pinned = {person.id: person for person in listed}, set(owners.values())
     unlisted, shared = [], set()
     for cluster in clusters:
         rivals = list(dict.fromkeys(owners[track] for track in cluster.tracks if track in owners))
-        free = [track for track in cluster.tracks if track not in claimed]
+        free = [track for track in cluster.tracks if track not in owners]
         namesake = by_id.get(cluster.id)
         # An entry goes by its id if it was typed without faces, or if its faces are gone.
         if namesake and namesake not in pinned and not (rivals and namesake.written_faces):
@@ -106,19 +113,21 @@ def assign(
             name = None if namesake and namesake.name == cluster.name else cluster.name
             unlisted.append(Identity(own_id, name, tracks=free))
     notes = [note for person in listed if (note := _lost(person, located))]
-    if lost := sum(not located[text] for text in corrections.not_faces):
+    if lost := sum(not tracks for tracks in denied.values()):
         notes.append(
             f"{CORRECTIONS_FILE}: {lost} of the `not_faces` match no face now. They are kept."
         )
     cluster_of = {track: cluster.id for cluster in clusters for track in cluster.tracks}
-    people = listed + unlisted
+    for person in (*listed, *unlisted) if false else ():
+        person.tracks = [track for track in person.tracks if track not in false]
+    people = listed + [person for person in unlisted if person.tracks]
     confidence = {
         track: min(value, UNVOUCHED)
         for cluster in clusters
         for track, value in zip(cluster.tracks, cluster.confidences, strict=True)
     } | dict.fromkeys(owners, 1.0)
     return Assignment(
-        people, not_a_face.tracks, hinted | located, cluster_of, shared, notes, confidence
+        people, list(false), hinted | denied | located, cluster_of, shared, notes, confidence
     )
 
 

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 from vidannot.errors import UsageError
 from vidannot.paths import CORRECTIONS_FILE
 from vidannot.people.comments import carry_comments
-from vidannot.scan.locations import FaceLocation
+from vidannot.scan.locations import FaceLocation, Moment
 from vidannot.values import Value
 from vidannot.yaml_file import parse_yaml, validate
 
@@ -27,6 +27,12 @@ def _checked_location(text: str) -> str:
     return text
 
 
+def _checked_moment(text: str) -> str:
+    Moment.parse(text)
+    return text
+
+
+WrittenMoment = Annotated[str, AfterValidator(_checked_moment)]
 PersonId = Annotated[str, Field(pattern=r"^p[1-9]\d{0,8}$")]
 WrittenLocation = Annotated[str, AfterValidator(_checked_location)]
 
@@ -47,12 +53,31 @@ class Entry(Value):
     alike: list[WrittenLocation] = []
     """Others that were this person's. They settle only a cluster that has several people's `faces`,
     unless the person is hidden."""
+    in_shots: list[WrittenMoment] = []
+    """Shots that they are in, though their face is not seen."""
+
+
+class ShotNote(Value):
+    shot: WrittenMoment
+    note: str = ""
+    tags: list[str] = []
+
+    @staticmethod
+    def joined(notes: "list[ShotNote]") -> tuple[str, list[str]]:
+        """The text and tags of one shot, which may have been several."""
+        tags = dict.fromkeys(tag for each in notes for tag in each.tags)
+        return "\n".join(each.note for each in notes if each.note), list(tags)
 
 
 class Corrections(Value):
     format_version: int = FORMAT_VERSION
     people: list[Entry] = []
     not_faces: list[WrittenLocation] = []
+    added_faces: list[WrittenLocation] = []
+    """Those that the detector missed."""
+    cuts: list[WrittenMoment] = []
+    not_cuts: list[WrittenMoment] = []
+    notes: list[ShotNote] = []
     files: dict[str, str] = {}
     """The fingerprint of each file named above, by which it is found after a move."""
 
@@ -62,6 +87,22 @@ class Corrections(Value):
             if count > 1:
                 raise ValueError(f"{count} people have the id {person}")
         return self
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.people or self.labels)
+
+    @property
+    def labels(self) -> set[str]:
+        """The names of the files that it refers to."""
+        faces = [
+            *self.not_faces,
+            *self.added_faces,
+            *(t for e in self.people for t in e.faces + e.alike),
+        ]
+        moments = [*self.cuts, *self.not_cuts, *(each.shot for each in self.notes)]
+        moments += [text for entry in self.people for text in entry.in_shots]
+        return {FaceLocation.parse(t).file for t in faces} | {Moment.parse(t).file for t in moments}
 
     @property
     def ids(self) -> list[str]:
@@ -88,13 +129,10 @@ def render_without(
         for other in corrections.people
         if other != entry
     ]
-    places = [
-        *corrections.not_faces,
-        *(text for each in people for text in each.faces + each.alike),
-    ]
-    labels = {FaceLocation.parse(text).file for text in places}
-    files = {label: content for label, content in corrections.files.items() if label in labels}
-    rest = corrections.replace(people=people, files=files)
+    added = [text for text in corrections.added_faces if not entry or text not in entry.faces]
+    rest = corrections.replace(people=people, added_faces=added)
+    labels = rest.labels
+    rest = rest.replace(files={name: key for name, key in rest.files.items() if name in labels})
     return old_text and render_corrections(rest, old_text, names)
 
 

@@ -109,7 +109,7 @@ def _labelled(
             shots.setdefault(who, {})[track.shot] = _share_of(
                 line, seen.scans[key.scan], track.shot
             )
-            boxes[who] = min(track.boxes, key=lambda seen: abs(seen.time - line.start)).box
+            boxes[who] = track.box_at(line.start)
     shares = {who: sum(own.values()) for who, own in shots.items()}
     largest = max((boxes[who][3] for who in shares if shares[who] > 0.3), default=1)
     rivals = [w for w in shares if shares[w] > 0.3 and boxes[w][3] >= PROMINENT * largest]

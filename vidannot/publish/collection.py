@@ -1,12 +1,13 @@
 """Putting scans and people together as results."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from vidannot.paths import STORE_FOLDER
 from vidannot.people.assignment import Identity
+from vidannot.people.corrections import ShotNote
 from vidannot.people.suggestions import Clue
 from vidannot.publish import lines
 from vidannot.publish.looks import editing_of, looks_of
@@ -16,6 +17,7 @@ from vidannot.results import (
     AlbumAnnotations,
     Collection,
     Evidence,
+    FirstAppearance,
     HiddenItem,
     Photo,
     PhotoFace,
@@ -29,7 +31,7 @@ from vidannot.text.lines import Line
 
 
 def keyframe_path(item: Input, file: File, number: int) -> str:
-    """Named after its analysis, so a file that exists is never out of date."""
+    """Named after its analysis, so that no browser shows that of an earlier scan."""
     return f"inputs/{item.id}/keyframes/{number:04}-{file.analyses['keyframes'][:10]}.jpg"
 
 
@@ -37,17 +39,15 @@ def thumbnail_path(item: Input, track: TrackId) -> str:
     return f"inputs/{item.id}/faces/{track.id}.jpg"
 
 
-def evidence_of(snapshot: Snapshot, clue: Clue) -> tuple[Evidence, str]:
-    """With the key of the analysis that holds its crop."""
+def evidence_of(snapshot: Snapshot, clue: Clue) -> Evidence:
     item, file = snapshot.owners[clue.scan]
-    key = file.analyses["text"]
     return Evidence(
         input=item.id,
         time=None if item.is_album else clue.line.start,
         photo=file.path if item.is_album else None,
         text=clue.line.text,
-        picture=f"inputs/{item.id}/captions/{key[:10]}-{clue.caption.picture}.jpg",
-    ), key
+        picture=f"inputs/{item.id}/captions/{file.analyses['text'][:10]}-{clue.caption.picture}.jpg",
+    )
 
 
 def hidden_path(track: TrackId) -> str:
@@ -58,13 +58,8 @@ def hidden_path(track: TrackId) -> str:
 def build_collection(snapshot: Snapshot) -> Collection:
     builder, assignment = _Builder(snapshot), snapshot.assignment
     annotations = [builder.album(i) if i.is_album else builder.video(i) for i in snapshot.inputs]
-    best = {p: snapshot.seen.best_first(p.tracks)[0] for p in assignment.people if p.tracks}
-    hidden = [
-        HiddenItem(id=p.id, name=p.name, thumbnail=hidden_path(best[p])) for p in best if p.hidden
-    ]
-    hidden += [
-        HiddenItem(id=t.id, name=None, thumbnail=hidden_path(t)) for t in assignment.false_faces
-    ]
+    hidden = [builder.hidden(p.id, p.name, track) for p, track in builder.best.items() if p.hidden]
+    hidden += [builder.hidden(track.id, None, track) for track in assignment.false_faces]
     notes = [note for note in snapshot.notes if not snapshot.is_secret(note)]
     missing = sum(file.missing for item in snapshot.inputs for file in item.files)
     if missing:
@@ -72,15 +67,14 @@ def build_collection(snapshot: Snapshot) -> Collection:
         notes.append(f"{files} missing. The results stay until `vidannot remove OUT --missing`.")
     return Collection(
         folder=snapshot.folder,
-        people=builder.overall.people(
-            builder.names, {p.id: builder.thumbnail(best[p]) for p in best}
-        ),
+        people=builder.overall.people(builder.names, builder.thumbnails),
         videos=[each for each in annotations if isinstance(each, VideoAnnotations)],
         albums=[each for each in annotations if isinstance(each, AlbumAnnotations)],
         failures=snapshot.failures,
         hidden=hidden,
         notes=[*filter(None, [snapshot.setup.fallback]), *notes, *assignment.notes],
         locations=builder.locations,
+        enterable=frozenset(item.id for item in snapshot.inputs if item.files[0].can_enter),
     )
 
 
@@ -91,7 +85,7 @@ def _names(snapshot: Snapshot, person: Identity) -> dict[str, Any]:
         "name": person.name,
         "suggested_name": suggestion.name,
         "suggested_role": suggestion.role,
-        "evidence": [evidence_of(snapshot, clue)[0] for clue in suggestion.clues],
+        "evidence": [evidence_of(snapshot, clue) for clue in suggestion.clues],
     }
 
 
@@ -101,12 +95,21 @@ class _Builder:
         self.names = {person.id: _names(snapshot, person) for person in assignment.people}
         self._snapshot, self._seen = snapshot, snapshot.seen
         self._person_of = {t: person.id for person in assignment.people for t in person.tracks}
+        self.best = {p: self._seen.best_first(p.tracks)[0] for p in assignment.people if p.tracks}
+        self.thumbnails = {
+            p.id: thumbnail_path(snapshot.owners[t.scan][0], t) for p, t in self.best.items()
+        }
         self.overall = Tally()
         self.locations: dict[str, Path] = {}
         self._counted: set[str] = set()
 
-    def thumbnail(self, track: TrackId) -> str:
-        return thumbnail_path(self._snapshot.owners[track.scan][0], track)
+    def hidden(self, id: str, name: str | None, track: TrackId) -> HiddenItem:
+        item, file = self._snapshot.owners[track.scan]
+        time = None if item.is_album else self._seen.track(track).start
+        place = FirstAppearance(
+            input=item.id, time=time, photo=file.path if item.is_album else None
+        )
+        return HiddenItem(id=id, name=name, thumbnail=hidden_path(track), place=place)
 
     def video(self, item: Input) -> VideoAnnotations:
         [file] = item.files
@@ -128,19 +131,25 @@ class _Builder:
         for track in tracks:
             if track.person:
                 present[track.shot].setdefault(track.person, []).append((track.start, track.end))
+        for number, unseen in self._snapshot.unseen_by_shot(file.scan).items():
+            present[number] |= {person: [] for person in unseen if person not in present[number]}
+        notes = self._snapshot.notes_by_shot(file.scan)
         tally, shots, (text, fixed) = Tally(), [], lines.by_shot(self._lines(file), spans)
         false = {t.track for t in self._snapshot.assignment.false_faces if t.scan == file.scan}
         looks = looks_of(scan, (n for n in range(len(scan.tracks)) if n not in false))
         for number, (span, people, time) in enumerate(zip(spans, present, times, strict=True)):
             for each in (tally, self.overall):
-                each.add_picture(people, item.id)
+                each.add_picture(people, item.id, start=span.start)
             path = keyframe_path(item, file, number)
+            note, tags = ShotNote.joined(notes.get(number, []))
             shots.append(
                 Shot(
                     keyframe=path,
                     keyframe_time=time,
                     people=list(people),
                     text=text[number],
+                    note=None if self._snapshot.is_secret(note) else note or None,
+                    tags=[tag for tag in tags if not self._snapshot.is_secret(tag)],
                     **vars(span),
                     **vars(looks[number]),
                 )
@@ -156,6 +165,7 @@ class _Builder:
             unknown_seconds=seconds(union((t.start, t.end) for t in tracks if not t.person)),
             shots=shots,
             tracks=tracks,
+            range=None if item.span == (0, None) else item.span,
             editing=editing_of(spans),
             fixed_text=fixed,
             **self._common(item, tally),
@@ -236,6 +246,9 @@ class _Builder:
             "notes": notes,
             "text_read": any("text" in file.analyses for file in item.files),
             "people": tally.people(
-                self.names, {p: thumbnail_path(item, key) for p, key in best.items()}
+                self.names,
+                ChainMap(
+                    {p: thumbnail_path(item, key) for p, key in best.items()}, self.thumbnails
+                ),
             ),
         }

@@ -16,6 +16,7 @@ from vidannot.publish.collection import (
 )
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
 from vidannot.publish.manifest import Manifest, Output
+from vidannot.publish.report.media import drop_proxies
 from vidannot.publish.report.pages import report_files
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Annotations, Collection, People
@@ -32,6 +33,7 @@ class Published(NamedTuple):
 
 def write_results(snapshot: Snapshot) -> Published:
     collection, folder = build_collection(snapshot), snapshot.folder
+    drop_proxies(folder, keep={video.id for video in collection.videos})
     exported, faults = {}, {}
     for name, person in snapshot.setup.exporting(ALWAYS_EXPORTED).exports:
         try:
@@ -78,20 +80,18 @@ def _line(value: Value) -> str:
 
 
 def _pictures(snapshot: Snapshot) -> Iterator[Output]:
-    """Each is named after its analysis, so only the masking of a forgotten face changes it."""
+    """Each is named after its analysis, so only forgetting and the user's amendments change it."""
     seen = snapshot.seen
+    bases = {key: (scan.erasures, scan.amendments) for key, scan in seen.scans.items()}
     for clue in (clue for each in snapshot.suggestions.values() for clue in each.clues):
-        evidence, key = evidence_of(snapshot, clue)
-        load = partial(seen.picture, "text", key, clue.caption.picture)
-        yield Output(evidence.picture, load, (seen.scans[clue.scan].erasures,))
+        load = partial(seen.caption, clue.scan, clue.caption.picture)
+        yield Output(evidence_of(snapshot, clue).picture, load, bases[clue.scan])
     for item in snapshot.inputs:
         for file in item.files:
-            scan = seen.scans[file.scan]
-            for number in range(len(scan.keyframe_times)):
-                load = partial(seen.picture, "keyframes", file.analyses["keyframes"], number)
-                yield Output(keyframe_path(item, file, number), load, (scan.erasures,))
+            for number in range(len(seen.scans[file.scan].keyframe_times)):
+                load = partial(seen.keyframe, file.scan, number)
+                yield Output(keyframe_path(item, file, number), load, bases[file.scan])
             for track in seen.tracks_of(file.scan):
-                path = (
-                    hidden_path(track) if track in snapshot.hidden else thumbnail_path(item, track)
-                )
-                yield Output(path, partial(seen.picture, "faces", *track), (scan.erasures,))
+                is_hidden = track in snapshot.hidden
+                path = hidden_path(track) if is_hidden else thumbnail_path(item, track)
+                yield Output(path, partial(seen.thumbnail, track), bases[file.scan])

@@ -10,7 +10,7 @@ from vidannot.results import Company, FirstAppearance, Person
 
 Span = tuple[float, float]
 Presence = Mapping[str, list[Span]]
-"""Who is in one shot and when; or in one photo, with no spans."""
+"""Who is in one shot and when; with no spans in a photo, or if their face is not seen."""
 
 
 def union(spans: Iterable[Span]) -> list[Span]:
@@ -63,12 +63,14 @@ class Tally:
     def __init__(self) -> None:
         self._records: dict[str, _Record] = {}
 
-    def add_picture(self, presence: Presence, input_id: str, photo: str | None = None) -> None:
+    def add_picture(
+        self, presence: Presence, input_id: str, photo: str | None = None, start: float = 0
+    ) -> None:
         spans = {person: union(times) for person, times in presence.items()}
         shots, photos = (1, 0) if photo is None else (0, 1)
         for person, times in spans.items():
             if person not in self._records:
-                time = times[0][0] if photo is None else None
+                time = (times[0][0] if times else start) if photo is None else None
                 self._records[person] = _Record(
                     FirstAppearance(input=input_id, time=time, photo=photo)
                 )

@@ -1,15 +1,22 @@
 """All that is known of a folder at one moment."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from vidannot.paths import folded
+from vidannot.people.amendments import times_by_scan
 from vidannot.people.assignment import Assignment
+from vidannot.people.corrections import Corrections, ShotNote
 from vidannot.people.suggestions import Suggestion, captions_of, suggest
 from vidannot.results import Failure, InputStatus
+from vidannot.scan.locations import shot_at
 from vidannot.scan.observations import Observations, TrackId
 from vidannot.store.records import File, FolderSettings, Input
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -18,11 +25,37 @@ class Snapshot:
     inputs: list[Input]
     setup: FolderSettings
     seen: Observations
+    """With the user's cuts and added faces."""
+    stored: Observations
     assignment: Assignment
     failures: list[Failure]
     notes: list[str]
     corrections: str
     """The text of `people.yaml`."""
+    said: Corrections
+    """What that holds."""
+
+    def notes_by_shot(self, scan: str) -> dict[int, list[ShotNote]]:
+        return self._by_shot(scan, ((note.shot, note) for note in self.said.notes))
+
+    def unseen_by_shot(self, scan: str) -> dict[int, list[str]]:
+        """The ids of those who are in a shot by the user's word alone."""
+        return self._by_shot(scan, self._unseen)
+
+    @cached_property
+    def _unseen(self) -> list[tuple[str, str]]:
+        shown = (p for p in self.assignment.people if p.tracks and not p.hidden)
+        return [(text, p.id) for p in shown if p.entry for text in p.entry.in_shots]
+
+    def _by_shot(self, scan: str, written: Iterable[tuple[str, T]]) -> dict[int, list[T]]:
+        starts, found = (
+            [shot.start for shot in self.seen.scans[scan].structure.shots],
+            dict[int, list[T]](),
+        )
+        for text, value in written:
+            for time in times_by_scan(self.seen, self.said, [text]).get(scan, ()):
+                found.setdefault(shot_at(starts, time), []).append(value)
+        return found
 
     def faults(self, item: Input) -> list[str]:
         """Why an input's result is not whole, if it is not."""

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 
 import uvicorn
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
@@ -34,6 +34,7 @@ from vidannot.review.session import Review
 
 _LOOPBACK = "127.0.0.1"
 _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
+_OBJECT = TypeAdapter(dict[str, object])
 _TYPES = MimeTypes()
 """Python's own table. Windows' registry often calls scripts and styles plain text."""
 _HEADERS = {
@@ -70,7 +71,10 @@ def make_server(folder: Path, token: str) -> uvicorn.Server:
     """The server for an output folder, ready to run on a listening socket."""
     app = Starlette(
         routes=[
-            Route("/api/edit", _edit, methods=["POST"]),
+            Route("/api/edit", _post, methods=["POST"]),
+            Route("/api/proxy", _post, methods=["POST"]),
+            Route("/api/doubts/{limit:int}", _doubts),
+            Route("/api/frame/{video}/{time:float}", _frame),
             Route("/api/people", _people),
             Route("/api/suggestions", _suggestions),
             Route("/api/pairs/{limit:int}", _pairs),
@@ -135,16 +139,35 @@ class _OwnBrowserOnly:
         return secrets.compare_digest(ascii(given), ascii(self._token))
 
 
-async def _edit(request: Request) -> Response:
+class _Sent(BaseModel):
+    """What a page sends beside an edit, or instead of one."""
+
+    shown: dict[str, str | None] = {}
+    input: str = ""
+
+
+async def _post(request: Request) -> Response:
     # No form can send this type, and another site's script must ask first.
     if request.headers.get("content-type", "").partition(";")[0] != "application/json":
         return PlainTextResponse("An edit is sent as application/json.", 415)
+    review: Review = request.app.state.review
     try:
-        edit = _EDIT.validate_json(await request.body())
+        body = _OBJECT.validate_json(await request.body())
+        sent = _Sent.model_validate(body)
+        if request.url.path == "/api/proxy":
+            return JSONResponse(review.proxy(sent.input))
+        edit = _EDIT.validate_python({key: body[key] for key in body.keys() - {"shown"}})
     except ValidationError as error:
         return PlainTextResponse(f"Not an edit: {error.errors()[0]['msg']}", 400)
-    await run_in_threadpool(request.app.state.review.edit, edit)
-    return JSONResponse({})
+    return JSONResponse(await run_in_threadpool(review.edit, edit, sent.shown))
+
+
+def _doubts(request: Request) -> Response:
+    return JSONResponse(request.app.state.review.doubts(request.path_params["limit"]))
+
+
+def _frame(request: Request) -> Response:
+    return Response(request.app.state.review.frame(**request.path_params), media_type="image/jpeg")
 
 
 def _people(request: Request) -> Response:
@@ -169,8 +192,15 @@ def _file(request: Request) -> Response:
         return HTMLResponse(render("missing.html", root="/"), 404)
     if not is_page:
         return FileResponse(file, media_type=_TYPES.guess_type(file.name)[0])
-    editing = render("review.html", problem=problem, suggested=len(review.suggested))
-    return HTMLResponse(file.read_text("utf-8").replace("</body>", f"{editing}</body>"))
+    editing = render(
+        "review.html",
+        problem=problem,
+        suggested=len(review.suggested),
+        revision=review.revision,
+        names=review.names,
+    )
+    page = file.read_text("utf-8").replace("</body>", f"{editing}</body>")
+    return HTMLResponse(page, headers={"Cache-Control": "no-store"})  # Or Back shows it stale.
 
 
 def _refuse(request: Request, error: Exception) -> Response:

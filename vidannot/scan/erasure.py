@@ -37,7 +37,7 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
     def boxes_at(time: float) -> list[Box]:
         """A face may have been missed at that moment, so each one's nearest sighting counts."""
         around = in_shot.get(index.shot_at(time), [])
-        return [min(mark.boxes, key=lambda seen: abs(seen.time - time)).box for mark in around]
+        return [mark.box_at(time) for mark in around]
 
     def thumbnail(track: TrackRecord, jpeg: bytes) -> bytes:
         info, best = structure.video or structure.photo, track.boxes[track.best]
@@ -117,6 +117,11 @@ def erase_text(
         "text": Analysis(Lines(lines=kept, erased=record.erased + len(gone)), crops)
     }
     return _with_masked_keyframes(erased, lambda time: boxes_during(time, time), 1)
+
+
+def masked_frame(jpeg: bytes, time: float, marks: list[TrackRecord]) -> bytes:
+    near = (mark for mark in marks if mark.start - 1 <= time <= mark.end + 1)
+    return _masked(jpeg, [mark.box_at(time) for mark in near], HEAD)
 
 
 def _with_masked_keyframes(

@@ -35,6 +35,22 @@ class FaceLocation(NamedTuple):
         return f"{self.file}{time}, box " + " ".join(f"{value:.3f}" for value in self.box)
 
 
+class Moment(NamedTuple):
+    """Written as `debate.mp4 at 12.48 s`."""
+
+    file: str
+    time: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Moment":
+        if not (match := re.fullmatch(rf"(.+)\s+at{_NUMBER}\s*s", text.strip(), re.DOTALL)):
+            raise ValueError(f"{text!r} should read like 'talk.mp4 at 12.4 s'")
+        return cls(match[1].strip(), float(match[2]))
+
+    def __str__(self) -> str:
+        return f"{self.file} at {self.time:.3f} s"
+
+
 class Locator:
     """Between tracks, and locations whose `file` is a content fingerprint."""
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from vidannot.faces.description import Description
+from vidannot.paths import folded
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes
 from vidannot.scan.analysers.looks import ShotLooks
@@ -38,6 +39,12 @@ class Scan:
     settings: Settings
     records: Mapping[str, Value]
     """By analyser. The scan of a file that is away may lack those of newer ones."""
+    amendments: str = ""
+    """A digest of the cuts and faces that the user added to it."""
+
+    def holds(self, time: float) -> bool:
+        shots = self.structure.shots
+        return shots[0].start <= time + 0.001 and time < shots[-1].end if shots else not time
 
     @cached_property
     def structure(self) -> Structure:
@@ -72,8 +79,25 @@ class Observations:
     # Looked up on demand, as an archive's would not fit in memory.
     faces: Callable[[TrackId], tuple[Description, ...]]
     """A track's faces that are of any use, best first."""
-    picture: Callable[[str, str, int], bytes]
-    """A JPEG, by analyser, key and number."""
+    keyframe: Callable[[str, int], bytes]
+    """A JPEG, by scan and shot."""
+    thumbnail: Callable[[TrackId], bytes]
+    caption: Callable[[str, int], bytes]
+    """A crop, by scan and number."""
+
+    def keys_of(self, label: str, files: Mapping[str, str]) -> list[str]:
+        """The scans of a file as corrections name it. `files` has the fingerprints of names."""
+        if label in files:
+            return self._by_name.get(files[label], [])
+        return self._by_name.get(folded(label.replace("\\", "/")), [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key, scan in self.scans.items():
+            for name in {scan.fingerprint, scan.former, *map(folded, scan.names)} - {""}:
+                found.setdefault(name, []).append(key)
+        return found
 
     def track(self, key: TrackId) -> TrackRecord:
         return self.scans[key.scan].tracks[key.track]

@@ -1,11 +1,12 @@
 """Searches by name, by face and by text."""
 
+from collections import Counter
 from functools import reduce
 from itertools import combinations
 
 import numpy as np
 
-from vidannot.identify.blocks import nearest_pairs
+from vidannot.identify.blocks import NEIGHBOURS, nearest_pairs
 from vidannot.identify.clustering import Group
 from vidannot.identify.people import across_files, comparable, represent
 from vidannot.people.assignment import Identity
@@ -16,6 +17,8 @@ from vidannot.text.lines import letters
 
 DOUBT = 1.15
 """People further apart than this many thresholds are not worth a question."""
+SPARE, MOST_IN_VAIN = 20, 200
+"""Pairs come in a rough order, so some more are measured than are asked for, but not all."""
 
 
 def together(collection: Collection, people: list[str]) -> list[Match]:
@@ -48,19 +51,22 @@ def closest_pairs(snapshot: Snapshot, limit: int) -> list[tuple[str, str]]:
         return []
     clusterer = across_files(snapshot.setup.settings.identify)
     sketches = clusterer.sketches([group for _, group in people])
+    # Those with names are known to differ, and each no lets one more neighbour in.
+    settled = np.array([-1 if person.name else n for n, (person, _) in enumerate(people)])
+    noes = Counter(
+        id for p, _ in people if p.entry for other in p.entry.not_same_as for id in (p.id, other)
+    )
     asked: dict[tuple[str, str], float] = {}
-    for pair in nearest_pairs(sketches, -1, np.arange(len(people))):
+    doubtful = []
+    for pair in nearest_pairs(sketches, -1, settled, NEIGHBOURS + max(noes.values(), default=0)):
         (first, ours), (second, theirs) = people[min(pair)], people[max(pair)]
-        if (
-            (first.id, second.id) in asked
-            or ours.frames & theirs.frames
-            or _told_apart(first, second)
-        ):
+        if (first.id, second.id) in asked or ours.frames & theirs.frames or first.is_not(second):
             continue
-        asked[first.id, second.id] = clusterer.gaps([ours], [theirs]).item() ** 0.5
-        if len(asked) == 3 * limit:
+        asked[first.id, second.id] = clusterer.distances(ours, [theirs]).item()
+        if asked[first.id, second.id] <= DOUBT * clusterer.threshold:
+            doubtful.append((first.id, second.id))
+        if len(doubtful) >= limit + SPARE or len(asked) - len(doubtful) > MOST_IN_VAIN:
             break
-    doubtful = [pair for pair, distance in asked.items() if distance <= DOUBT * clusterer.threshold]
     namesakes = _namesakes(snapshot)
     return list(dict.fromkeys(namesakes + sorted(doubtful, key=asked.__getitem__)))[:limit]
 
@@ -74,10 +80,6 @@ def _namesakes(snapshot: Snapshot) -> list[tuple[str, str]]:
             by_name.setdefault(letters(name), []).append(person.id)
     pairs = (pair for people in by_name.values() for pair in combinations(people, 2))
     return [pair for pair in pairs if not snapshot.suggestions.keys().isdisjoint(pair)]
-
-
-def _told_apart(first: Identity, second: Identity) -> bool:
-    return first.is_not(second) or bool(first.name and second.name)
 
 
 def _comparable(snapshot: Snapshot) -> list[tuple[Identity, Group]]:
@@ -113,7 +115,7 @@ def _matches(collection: Collection, people: list[str], distances: dict[str, flo
                 seconds=seconds(
                     reduce(
                         intersection,
-                        (union(spans[number, p]) for p in people),
+                        (union(spans.get((number, p), [])) for p in people),
                         [(shot.start, shot.end)],
                     )
                 ),

@@ -11,7 +11,7 @@ LEVELS = 4
 MOST_COLOURS, LEAST_SHARE = 5, 0.02
 SAME_COLOUR = 40
 """Colours closer than this, in levels of red, green and blue, are one."""
-GREY, TINTED = 4.0, 2.0
+GREY, TINTED = 4.0, 3.0
 """The most chroma that grey has; and that a tinted picture has, beyond what its luma foretells."""
 
 

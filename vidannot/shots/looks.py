@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from vidannot.media.frame import Frame
-from vidannot.media.pixels import Pixels
+from vidannot.media.pixels import Pixels, shrink
 from vidannot.results import Content, Look
 from vidannot.shots import camera, colours, content, setups
 from vidannot.shots.similarity import MINIATURE_SIZE
@@ -82,7 +82,7 @@ class Looker:
                 self._step()
 
     def sample(self, frame: Frame, picture: Callable[[Frame], Pixels]) -> None:
-        small: Any = cv2.resize(picture(frame), (48, 32))
+        small: Any = shrink(np.asarray(cv2.resize(picture(frame), (192, 128))), (48, 32))
         small = small[inside_bars(small.max(axis=2) > BLACK - 12)]  # BGR's black is 0, not 16.
         self._sums += Sums.model_construct(
             samples={content.content_of(frame.miniature(MINIATURE_SIZE)[0], small): 1},

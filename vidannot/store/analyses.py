@@ -72,6 +72,8 @@ def erase_stored(store: Store, file: File, marks: list[TrackRecord]) -> None:
         analyses[analyser.name] = Analysis(store.get(table_of(analyser), key) or Value(), pictures)
     erased = _erased(store, analyses, marks)
     _save(store, file.analyses, erased)
+    query = "DELETE FROM pictures WHERE scan = ? AND kind = 'still'"
+    store.sql(query, [file.analyses["keyframes"]])
     drop_index(store, file.analyses.get("views", ""))
     for number, track in enumerate(cast(Tracks, erased["faces"].record).tracks):
         if track.erased:
@@ -104,6 +106,11 @@ def load_observations(store: Store, inputs: list[Input]) -> Observations:
     keys = {key for item in inputs for key in item.analyses}
     tables = {analyser.name: store.rows(table_of(analyser), keys) for analyser in ANALYSERS}
     scans: dict[str, Scan] = {}
+    files = {file.scan: file for item in inputs for file in item.files}
+
+    def picture(analyser: str, scan: str, number: int) -> bytes:
+        return _picture(store, analyser, files[scan].analyses[analyser], number)
+
     for item in inputs:
         for file in item.files:
             if not all(key in tables[name] for name, key in file.analyses.items()):
@@ -111,7 +118,13 @@ def load_observations(store: Store, inputs: list[Input]) -> Observations:
             records = {name: tables[name][key] for name, key in file.analyses.items()}
             scan = Scan(file.fingerprint, file.former, [], file.settings or item.settings, records)
             scans.setdefault(file.scan, scan).names.append(item.name_of(file))
-    return Observations(scans, partial(_faces, store), partial(_picture, store))
+    return Observations(
+        scans,
+        partial(_faces, store),
+        partial(picture, "keyframes"),
+        lambda track: picture("faces", *track),
+        partial(picture, "text"),
+    )
 
 
 def _faces(store: Store, track: TrackId) -> tuple[Description, ...]:

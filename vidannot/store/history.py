@@ -2,7 +2,9 @@
 
 import zlib
 from base64 import b64decode, b64encode
+from collections.abc import Callable
 
+from vidannot import results
 from vidannot.errors import UsageError
 from vidannot.files import write_file
 from vidannot.keys import digest
@@ -22,7 +24,15 @@ class Step(Value):
     """The digest of the text after it."""
     was_emptied: bool = False
     """Whether the edit was not ours, and left no correction."""
+    made: str = ""
+    """The text after it, packed. With that, it can be taken back after later edits."""
+    summary: str = "An edit"
+    undone: int = 0
+    """If it was taken back: the higher, the more lately."""
 
+
+Revert = Callable[[str, str, str], str]
+"""From the present text and those after and before a change, the present one without it."""
 
 UNDO = Table("undo", Step, is_cache=True)
 LAST_SEEN = Table("last seen", str, is_cache=True)
@@ -43,17 +53,26 @@ def notice(store: Store, text: str, *, is_empty: bool) -> bool:
         _push(
             store,
             sorted(store.ids(UNDO)),
-            Step(before=before, after=digest(text), was_emptied=True),
+            Step(
+                before=before,
+                after=digest(text),
+                was_emptied=True,
+                summary="The emptying of people.yaml",
+            ),
         )
     store.replace(LAST_SEEN, {} if is_empty else {"": _packed(text)})
     last = _last(store, sorted(store.ids(UNDO))) if is_empty else None
-    return bool(last and last.was_emptied and last.after == digest(text))
+    return bool(last and last.was_emptied and not last.undone and last.after == digest(text))
 
 
-def save(store: Store, old_text: str, text: str) -> None:
-    if text != old_text:
-        _push(store, _steps(store, old_text), Step(before=_packed(old_text), after=digest(text)))
-        _write(store, old_text, text)
+def save(store: Store, old_text: str, text: str, summary: str) -> results.Step | None:
+    """None if nothing changed."""
+    if text == old_text:
+        return None
+    step = Step(before=_packed(old_text), after=digest(text), made=_packed(text), summary=summary)
+    number = _push(store, _steps(store, old_text), step)
+    _write(store, old_text, text)
+    return results.Step(id=number, summary=summary)
 
 
 def rewrite(store: Store, old_text: str, text: str) -> None:
@@ -62,17 +81,35 @@ def rewrite(store: Store, old_text: str, text: str) -> None:
     _write(store, old_text, text)
 
 
-def undo(store: Store, text: str) -> None:
-    steps = _steps(store, text)
-    if not (step := _last(store, steps)):
-        raise UsageError("there is nothing to undo")
-    if step.after != digest(text):
-        raise UsageError(
-            f"{CORRECTIONS_FILE} was edited by hand since; undoing would lose that, "
-            "so edit it by hand"
-        )
-    _write(store, text, _unpacked(step.before))
-    store.delete(UNDO, steps[-1:])
+def undo(
+    store: Store, text: str, number: int | None, revert: Revert, *, again: bool
+) -> results.Step:
+    """Take back a step, or with `again` make one anew. By default, the latest."""
+    steps = store.rows(UNDO, _steps(store, text))
+    fitting = [
+        k for k, step in steps.items() if bool(step.undone) == again and number in (None, int(k))
+    ]
+    if not fitting:
+        raise UsageError(f"there is nothing to {'redo' if again else 'undo'}")
+    step = steps[key := max(fitting, key=lambda key: (steps[key].undone, key))]
+    before, made = _unpacked(step.before), _unpacked(step.made) if step.made else None
+    if not again and step.after == digest(text):
+        made, new = text, before
+    elif made is None:
+        raise UsageError(f"{CORRECTIONS_FILE} was edited by hand since, so edit it by hand")
+    else:
+        try:
+            new = (
+                made
+                if again and before == text
+                else revert(text, *((before, made) if again else (made, before)))
+            )
+        except UsageError as error:
+            raise UsageError(f"{step.summary}: {error}") from error
+    _write(store, text, new)
+    undone = 0 if again else 1 + max(each.undone for each in steps.values())
+    store.put(UNDO, step.replace(undone=undone, made=_packed(made or "")), key)
+    return results.Step(id=int(key), summary=step.summary)
 
 
 def _write(store: Store, old_text: str, text: str) -> None:
@@ -85,15 +122,17 @@ def _write(store: Store, old_text: str, text: str) -> None:
         write_file(path.resolve(), text, durable=True)  # It may be a link, and must stay one.
 
 
-def _push(store: Store, steps: list[str], step: Step) -> None:
-    store.put(UNDO, step, f"{int(steps[-1]) + 1 if steps else 0:09}")
+def _push(store: Store, steps: list[str], step: Step) -> int:
+    number = int(steps[-1]) + 1 if steps else 0
+    store.put(UNDO, step, f"{number:09}")
     store.delete(UNDO, steps[: 1 - MAX_UNDO])
+    return number
 
 
 def _steps(store: Store, text: str) -> list[str]:
     """Oldest first, without a last step that a killed run never got to write."""
     steps = sorted(store.ids(UNDO))
-    if (last := _last(store, steps)) and _unpacked(last.before) == text:
+    if (last := _last(store, steps)) and not last.undone and _unpacked(last.before) == text:
         store.delete(UNDO, [steps.pop()])
     return steps
 

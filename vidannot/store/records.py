@@ -25,6 +25,8 @@ class File(Value):
     """Its fingerprint in format 1, by which older corrections know it."""
     analyses: dict[str, str]
     """The key of each analyser's result. It may be stale, until the file is annotated again."""
+    can_enter: bool = False
+    """Whether reading can start midway. Unknown, and of no matter, for a short video."""
     settings: Settings | None = None
     """Those of its scan, if it was away when its album's changed."""
     missing: bool = False

@@ -82,12 +82,12 @@ def _is_whole(store: Store, item: Input, file: File) -> bool:
     try:
         seen = load_observations(store, [item.replace(files=[file])])
         for number in range(len(seen.scans[file.scan].keyframe_times)):
-            seen.picture("keyframes", file.analyses["keyframes"], number)
+            seen.keyframe(file.scan, number)
         for track in seen.tracks_of(file.scan):
-            seen.picture("faces", *track)
+            seen.thumbnail(track)
             seen.faces(track)
         for caption in filter(None, (line.caption for line in seen.scans[file.scan].lines)):
-            seen.picture("text", file.analyses["text"], caption.picture)
+            seen.caption(file.scan, caption.picture)
     except StoreError:
         return False
     return True

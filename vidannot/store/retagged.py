@@ -44,7 +44,7 @@ def _keyframes(store: Store, item: Input, file: File) -> dict[object, np.ndarray
         scan.structure.video and round(scan.structure.video.duration, 1)
     )
     for number, time in enumerate(scan.keyframe_times):
-        jpeg = seen.picture("keyframes", file.analyses["keyframes"], number)
+        jpeg = seen.keyframe(file.scan, number)
         with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:
             pictures[info, round(time, 2)] = np.asarray(image.convert("L").resize((48, 48)), int)
     return pictures

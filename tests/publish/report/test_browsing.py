@@ -47,6 +47,7 @@ def test_from_the_overview_to_a_person_to_their_moment(page, report):
     page.locator(".appearances a").first.click()
     expect(page).to_have_title(f"{samples.AWKWARD} · vidannot")
     expect_shot(page, 2)
+    expect(page.locator("video")).to_have_js_property("paused", False)
     expect(page.locator(".box")).to_have_text(["Person 1", samples.AWKWARD])
 
 
@@ -118,6 +119,10 @@ def test_a_missing_video_gives_keyframes_until_a_copy_is_opened(page, tmp_path, 
     page.set_input_files(".trouble input", clip)
     expect(page.locator("video")).to_be_visible()
     expect_shot(page, 2)
+    expect(page.locator(".trouble")).to_contain_text("seems to be another video")
+    expect(page.locator(".boxes")).to_be_hidden()
+    page.set_input_files(".trouble input", samples.write_clip(tmp_path / "copy.webm", seconds=4))
+    expect(page.locator(".trouble")).to_be_hidden()
 
 
 def test_a_foreign_format_is_named(page, tmp_path):
@@ -164,6 +169,8 @@ def test_everyone_in_a_crowd_can_be_found_or_scrolled_to(page, tmp_path):
     expect(names).to_have_count(16)
     page.fill("#people input", "zoe")
     expect(names).to_have_text(["Zoë"])
+    page.fill("#people input", "p77")
+    expect(names).to_have_text(["Person 77"])
     page.fill("#people input", "")
     page.click(".unfold")
     page.locator(".cards > ol").last.evaluate("batch => batch.scrollIntoView()")
@@ -201,3 +208,48 @@ def test_shots_are_filtered_by_their_fields_and_lead_to_similar_ones(page, hybri
     page.locator(".similar").first.click()
     page.locator("#similar a").first.click()
     expect(page.locator(".shot[aria-current] b")).to_have_text("Shot 6")
+
+
+def test_a_filter_guides_playing_and_is_kept_in_the_address(page, report):
+    visit(page, report, FILM)
+    page.evaluate("location.hash = 't=3.7&people=p1+p2'")
+    expect(page.locator(".shot p b")).to_have_text(["Shot 1", "Shot 2", "Shot 5"])
+    page.locator(".filter select").focus()
+    page.keyboard.press("ArrowLeft")
+    expect_shot(page, 1)
+    page.evaluate("""() => {
+        window.played = new Set();
+        const observer = new MutationObserver(() => played.add(shots.indexOf(current)));
+        observer.observe($("#now"), { childList: true });
+        player.seek(3.8, { play: true });
+    }""")
+    expect_shot(page, 5)
+    assert page.evaluate("[...played]") == [1, 4]
+
+
+def test_a_bookmark_opens_its_own_shot(page, tmp_path):
+    first, second = samples.video("v", [[], []]).shots
+    shots = [first.replace(end=2.002333), second.replace(start=2.002333)]
+    visit_video(page, tmp_path, samples.video("v", [[], []], shots=shots), place="#t=2.002")
+    expect_shot(page, 2)
+
+
+def test_a_range_and_other_settings_are_shown(page, tmp_path):
+    part = samples.video("part", [[]] * 40, range=(60, 80), settings={"scan": {"fps": 3}})
+    part = part.replace(shots=part.shots[30:])
+    write_report(samples.collection(tmp_path, [samples.video("whole", [[]]), part]))
+    visit(page, tmp_path)
+    expect(page.locator(".details summary small")).to_have_text(["For whole", "For part"])
+    visit(page, tmp_path, "report/inputs/part.html")
+    expect(page.locator(".hero")).to_contain_text("1:00 to 1:20 of the video")
+    expect(page.locator(".ruler span").first).to_have_text("1:00")
+
+
+def test_an_album_is_searched_and_back_closes_a_photo(page, report):
+    visit(page, report, ALBUM)
+    page.fill("input[name=text]", "1/2 &")
+    page.click(".photo .picture")
+    expect(page.locator(".viewer h2")).to_have_text("day #1/2 & 李.jpg")
+    page.go_back()
+    expect(page.locator(".viewer")).to_be_hidden()
+    expect(page.locator(".photo")).to_have_count(1)

@@ -32,7 +32,7 @@ def overview(page, server):
 
 def test_a_name_reaches_every_file_and_can_be_undone(overview, demo_output):
     type_name(overview, "p1", AWKWARD)
-    expect_message(overview, f"Saved: {AWKWARD}")
+    expect_message(overview, f"Saved: Named Person 1 {AWKWARD}")
     expect(overview.locator(".cast [data-name=p1]").first).to_have_text(AWKWARD)
     for name in ("people.yaml", "people.json", "exports/people.csv"):
         assert "& 李</b>" in (demo_output / name).read_text("utf-8"), name
@@ -48,14 +48,17 @@ def test_merging_hiding_and_restoring(overview, demo_output):
     overview.check("[data-person=p2] .tick")
     overview.check("[data-person=p1] .tick")
     overview.click("#merge")
-    expect_message(overview, "Merged 2 people")
+    overview.click("text=Merge them anyway")
+    expect_message(overview, "Merged Person 2 and Person 1")
     assert people(demo_output).keys() == before.keys() - {"p1"}
     overview.check("[data-person=p2] .tick")
     overview.click("#hide")
-    expect_message(overview, "Hid 1 person")
+    expect_message(overview, "Hid Person 2")
     expect(overview.locator(".card")).to_have_count(len(before) - 2)
     overview.click("#show-hidden")
     overview.click("#hidden-items >> text=Restore")
+    expect(overview.locator("#hidden-items .empty")).to_be_visible()
+    overview.keyboard.press("Escape")
     expect(overview.locator("[data-person=p2]")).to_be_visible()
 
 
@@ -66,6 +69,7 @@ def test_a_name_that_is_taken_offers_a_merge(page, server, demo_output):
     page.goto(urljoin(server, "report/people/p2.html"))
     type_name(page, "p2", "ann")
     page.get_by_role("button", name="Merge them").click()
+    page.click("text=Merge them anyway")
     expect(page).to_have_url(urljoin(server, "report/people/p1.html"))
     assert "p2" not in people(demo_output)
 
@@ -98,7 +102,7 @@ def test_questions_take_one_key_and_a_no_is_remembered(overview, demo_output):
     overview.click("#ask")
     expect(overview.locator("#question .pair b")).to_have_text(labels)
     overview.keyboard.press("n")
-    expect(overview.locator("#question .outcome")).to_contain_text("stay apart")
+    expect(overview.locator("#question .outcome")).to_contain_text("apart")
     assert pair not in closest_pairs(demo_output)
     expect(overview.locator("#question .pair b")).not_to_have_text(labels)
     overview.keyboard.press("u")
@@ -131,3 +135,21 @@ def test_a_broken_hand_edit_is_shown_and_left_alone(overview, demo_output):
     type_name(overview, "p1", "Ann")
     expect(overview.locator("#message.failed")).to_contain_text("people.yaml")
     assert file.read_text() == "people: ["
+
+
+def test_a_range_takes_in_cards_that_are_not_drawn_yet(overview):
+    overview.evaluate("""() => {
+        const cards = listOf(".cards");
+        const name = (n) => `<b data-name="p${n}">x</b>`;
+        const copy = (n) => element("li", { className: "card", innerHTML: name(n) });
+        for (let n = 100; n < 400; n++) cards.items.push(copy(n));
+        for (const card of cards.items) card.dataset.person = $("[data-name]", card).dataset.name;
+        cards.filter(() => true);
+        cards.bringIn(cards.items.at(-1));
+        $(".tick", cards.items[0]).click();
+        const click = new MouseEvent("click", { bubbles: true, shiftKey: true });
+        $(".tick", cards.items.at(-1)).dispatchEvent(click);
+    }""")
+    total = overview.evaluate("listOf('.cards').items.length")
+    assert overview.locator(".card").count() < total
+    expect(overview.locator("#selection output")).to_have_text(f"{total} people")

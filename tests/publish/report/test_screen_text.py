@@ -37,5 +37,5 @@ def test_one_key_rejects_or_accepts_a_name(page, server, news_output):
     page.keyboard.press("u")
     expect(page.locator(".evidence")).to_be_visible()
     page.keyboard.press("y")
-    expect(page.locator("#naming .outcome")).to_have_text("Person 1 is Eileen Collins.")
+    expect(page.locator("#naming .outcome")).to_have_text("Saved: Accepted Eileen Collins.")
     assert "Eileen Collins" in [person.name for person in vidannot.load(news_output).people]

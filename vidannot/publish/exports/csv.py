@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 
 from vidannot.publish.manifest import Output
-from vidannot.results import Collection, Editing, Look, Person
+from vidannot.results import Collection, Editing, Log, Person
 
 Row = tuple[str | int | float | None, ...]
 
@@ -39,7 +39,7 @@ def _shots(collection: Collection) -> Iterator[Row]:
     yield (
         *("input", "source", "shot", "start", "end", "duration", "start_frame", "end_frame"),
         *("transition", "people_count", "people", "keyframe"),
-        *Look.model_fields,
+        *Log.model_fields,
     )
     for video in collection.videos:
         names = {person.id: person.label for person in video.people}
@@ -55,7 +55,7 @@ def _shots(collection: Collection) -> Iterator[Row]:
                 len(shot.people),
                 _cell("; ".join([names[person] for person in shot.people])),
                 shot.keyframe,
-                *shot.flat().values(),
+                *(_cell(v) if isinstance(v, str) else v for v in shot.flat().values()),
             )
 
 

@@ -45,7 +45,7 @@ def _video_file(collection: Collection, video: VideoAnnotations) -> str:
         for field, value in (each for each in shot.flat().items() if each[1] is not None):
             if (tier := f"Shot {field}") not in document.tiers:
                 document.add_tier(tier)
-            document.add_annotation(tier, *span, str(value))
+            document.add_annotation(tier, *span, one_line(str(value)))
     _add_text(document, video)
     appearances = _appearances(video)
     for person, name in labels(video).items():

@@ -16,7 +16,7 @@ from vidannot.publish.exports.timeline import (
     video_timeline,
 )
 from vidannot.publish.manifest import Output
-from vidannot.results import Collection, Look
+from vidannot.results import Collection, Log
 
 Node = dict[str, Any]
 
@@ -61,7 +61,7 @@ def _clip(clip: Clip) -> Node:
 
 
 def _metadata(clip: Clip) -> Node:
-    fields = clip.look.model_dump(include=set(Look.model_fields), exclude_none=True)
+    fields = clip.log.model_dump(include=set(Log.model_fields), exclude_defaults=True)
     return {"vidannot": fields}
 
 

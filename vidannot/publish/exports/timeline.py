@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from vidannot.publish.exports.clock import Timebase, shot_ticks
 from vidannot.publish.exports.text import file_stem, label, labels, one_line
-from vidannot.results import Collection, Look, VideoAnnotations
+from vidannot.results import Collection, Log, VideoAnnotations
 
 # The colours that both formats know.
 _COLOURS = ("RED", "GREEN", "BLUE", "CYAN", "MAGENTA", "YELLOW")
@@ -42,7 +42,7 @@ class Clip(NamedTuple):
     start: int
     end: int
     markers: list[Marker]
-    look: Look
+    log: Log
 
 
 class Timeline(NamedTuple):

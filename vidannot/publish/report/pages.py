@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
@@ -11,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from vidannot.paths import MEDIA_LINKS
 from vidannot.publish.manifest import Output
 from vidannot.publish.report import text, views
-from vidannot.publish.report.media import media_files
+from vidannot.publish.report.media import is_heard_in_browsers, media_files, proxy_of
 from vidannot.results import AlbumAnnotations, Annotations, Collection, VideoAnnotations
 
 _HERE = Path(__file__).parent
@@ -42,19 +43,23 @@ def report_files(
             item=item,
             labels={person.id: person.label_or_guess for person in item.people},
             media=media[item.id][0] if item.id in media else None,
+            unheard=item.kind == "video"
+            and not is_heard_in_browsers(item.video)
+            and not proxy_of(collection.folder, item.id).exists(),
             exports=[f"{item.directory}/annotations.json", *by_input[item.id]],
         )
     cards = {person.id: (person.label_or_guess, person.thumbnail) for person in collection.people}
     titles = {item.id: item.title for item in inputs}
     appearances = views.appearances(collection)
     for person in collection.people:
-        company = [(c, *cards[c.person]) for c in person.appears_with[:COMPANY_LIMIT]]
+        together = (c for c in person.appears_with if c.photos or c.seconds >= 0.05)
+        company = [(c, *cards[c.person]) for c in islice(together, COMPANY_LIMIT)]
         context = {"person": person, "company": company, "inputs": appearances[person.id]}
         context["titles"] = {clue.input: titles[clue.input] for clue in person.evidence}
         yield _page(f"report/people/{person.id}.html", "person.html", **context)
     if collection.videos:
         index = partial(views.shot_index, collection, signatures)
-        yield Output("report/shots.js", index, (*collection.videos, ascii(sorted(signatures))))
+        yield Output("report/shots.js", index, (*collection.videos, signatures))
     if any(item.text_read for item in inputs):
         yield Output.of("report/text.js", f"const screenText = {views.text_index(collection)};")
     yield Output.of("index.html", _overview(collection, by_input[None]))
@@ -92,7 +97,7 @@ def _environment() -> Environment:
         text.without_folders,
     )
     shapes = (views.bars, views.flattened, views.player_data, views.sample, views.values_of)
-    groupings = (views.by_person, views.by_shot)
+    groupings = (views.by_person, views.by_shot, views.by_settings)
     environment.filters |= {f.__name__: f for f in (*filters, *shapes, *groupings)}
     environment.filters["url"] = quote
     return environment

@@ -2,7 +2,7 @@
 
 import re
 
-from vidannot.results import Company, Evidence, Person
+from vidannot.results import Company, Evidence, FirstAppearance, Person
 
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:|\\)?[/\\](?:[^/\\\n:"]*[^/\\\s:"][/\\])+""")
 _GOLDEN_ANGLE = 137.5
@@ -42,7 +42,7 @@ def presence(seen: Person | Company) -> str:
     return " · ".join([*parts, counted(seen.photos, "photo")] if seen.photos else parts)
 
 
-def whereabouts(clue: Evidence, title: str) -> str:
+def whereabouts(clue: Evidence | FirstAppearance, title: str) -> str:
     return f"{title} · {clue.photo or clock(clue.time or 0)}"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from vidannot.results import Collection, Face, Shot, Track, VideoAnnotations
+from vidannot.results import Annotations, Collection, Face, Shot, Track, VideoAnnotations
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Face)
@@ -22,6 +22,8 @@ class Appearance(NamedTuple):
     confidence: float | None
     start: float = 0
     end: float = 0
+    seen: float = 0
+    """When the face is first sighted."""
     photo: str = ""
 
 
@@ -39,17 +41,19 @@ def appearances(collection: Collection) -> dict[str, list[Appearances]]:
     """Every appearance of every person, by their id."""
     found = defaultdict(list)
     for video in collection.videos:
-        for person, tracks in by_person(sorted(video.tracks, key=lambda t: t.start)).items():
-            faces = [
-                Appearance(
-                    t.id, t.thumbnail, video.shots[t.shot].keyframe, t.confidence, t.start, t.end
+        own: dict[str, list[Appearance]] = defaultdict(list)
+        thumbnails = {person.id: person.thumbnail for person in video.people}
+        for shot, tracks in zip(video.shots, by_shot(video), strict=True):
+            for t in (track for track in tracks if track.person):
+                times = t.start, t.end, t.boxes[0].time
+                own[t.person or ""].append(
+                    Appearance(t.id, t.thumbnail, shot.keyframe, t.confidence, *times)
                 )
-                for t in tracks
-            ]
-            if person:
-                found[person].append(
-                    Appearances(video.id, video.title, video.video.duration, faces)
-                )
+            for person in set(shot.people).difference(track.person for track in tracks):
+                times = shot.start, shot.start, shot.start
+                own[person].append(Appearance("", thumbnails[person], shot.keyframe, 1, *times))
+        for person, faces in own.items():
+            found[person].append(Appearances(video.id, video.title, video.video.duration, faces))
     for album in collection.albums:
         in_album = defaultdict(list)
         for photo in album.photos:
@@ -81,6 +85,13 @@ def by_shot(video: VideoAnnotations) -> list[list[Track]]:
     return found
 
 
+def by_settings(inputs: Iterable[Annotations]) -> list[list[Annotations]]:
+    found: dict[bytes, list[Annotations]] = {}
+    for item in inputs:
+        found.setdefault(to_json([item.method, item.settings]), []).append(item)
+    return list(found.values())
+
+
 def bars(spans: Iterable[Track | Appearance]) -> str:
     """An SVG path with one bar a span, in a view box that is 1 high and counts seconds across."""
     return "".join([f"M{span.start:.2f} 0H{span.end:.2f}V1H{span.start:.2f}z" for span in spans])
@@ -93,6 +104,8 @@ def player_data(video: VideoAnnotations) -> str:
             shot.start,
             shot.end,
             shot.keyframe_time,
+            (shot.start_frame, shot.end_frame),
+            shot.people,
             [(t.person, t.start, t.end, [(s.time, s.box) for s in t.boxes]) for t in tracks],
             [(colour.hex, colour.share) for colour in shot.colours],
         )

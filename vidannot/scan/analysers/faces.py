@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from vidannot.faces.framing import shared_area, turned_box
 from vidannot.faces.model_files import MODELS
 from vidannot.media.timing import MOVING_STEP
-from vidannot.results import ShotSpan, Sighting
+from vidannot.results import Box, ShotSpan, Sighting
 from vidannot.scan.analyser import Analyser, Analysis, Joined, Part
 from vidannot.settings import ScanSettings
 from vidannot.values import Value
@@ -41,6 +41,10 @@ class TrackRecord(Value):
     """Whether its person was forgotten. It keeps its number, so that other tracks keep theirs."""
     turns: int = 0
     """The quarter turns, anticlockwise, that set the face upright, as its thumbnail is."""
+
+    def box_at(self, time: float) -> Box:
+        """That of its nearest sighting."""
+        return min(self.boxes, key=lambda seen: abs(seen.time - time)).box
 
     def leads_into(self, later: TrackRecord) -> float:
         """Positive if a track of the next segment is the same face; larger is surer."""

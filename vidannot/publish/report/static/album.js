@@ -14,9 +14,9 @@ function view(photo) {
   picture.style.cssText = photo.style.cssText;
   $(".stage", viewer).replaceChildren(picture);
   $("footer", viewer).replaceChildren(...$$(".faces, .lines", photo).map((list) => list.cloneNode(true)));
-  for (const control of $$("footer input", viewer)) control.remove();
   $("h2", viewer).textContent = photo.dataset.path;
-  place.set("photo", photo.dataset.path);
+  if (place.get("photo") !== photo.dataset.path) place.set("photo", photo.dataset.path, !viewer.open);
+  viewer.dispatchEvent(new Event("filled", { bubbles: true }));
   if (!viewer.open) viewer.showModal();
 }
 
@@ -31,7 +31,8 @@ $(".photos").addEventListener("click", (event) => {
   view(event.target.closest(".photo"));
 });
 viewer.addEventListener("close", () => {
-  place.set("photo", null);
+  if (history.state?.key === "photo") history.back();
+  else place.set("photo", null);
   gallery.bringIn(viewed);
   $(".picture", viewed).focus();
 });
@@ -47,4 +48,12 @@ shortcuts(
 
 const casts = photos.map((photo) => $$(".faces [data-name]", photo).map((n) => n.dataset.name));
 addFilters(gallery, casts, "photos");
-view(photos.find((photo) => photo.dataset.path === place.get("photo")));
+
+function viewPlace() {
+  const photo = photos.find(({ dataset }) => dataset.path === place.get("photo"));
+  if (photo) view(photo);
+  else viewer.close();
+}
+
+addEventListener("popstate", viewPlace);
+viewPlace();

@@ -76,12 +76,13 @@ function addFilters(list, casts, noun, changed = () => {}) {
   const fits = (item) => fields.every(({ value, dataset }) => !value || item.dataset[dataset.field] === value);
   const words = $("input[name=text]") ?? element("input");
 
-  /** Mark the lines that hold the words, and say whether there are any. */
+  /** Mark the lines that hold the words. Says whether they or the names in an item do. */
   function says(item, find) {
     const lines = $$(".lines li", item);
     const found = find(lines.map((line) => line.textContent));
     for (const line of lines) line.classList.toggle("found", found.includes(line.textContent));
-    return found.length > 0 || !words.value.trim();
+    const names = plain([item.dataset.path, ...$$("[data-name]", item).map((name) => name.textContent)].join(" "));
+    return found.length > 0 || names.includes(plain(words.value.trim()));
   }
 
   function apply() {
@@ -111,10 +112,16 @@ function addFilters(list, casts, noun, changed = () => {}) {
     for (const control of [words, ...fields]) control.value = "";
     choose();
   });
-  const wanted = place.get("people")?.split(" ") ?? [];
-  for (const box of boxes) box.checked = wanted.includes(box.value);
-  mode.value = place.get("match") === "all" ? "all" : "any";
-  words.value = place.get("text") ?? "";
-  for (const select of fields) select.value = place.get(select.dataset.field) ?? "";
-  if (wanted.length || [words, ...fields].some(({ value }) => value)) apply();
+
+  function restore() {
+    const wanted = place.get("people")?.split(" ") ?? [];
+    for (const box of boxes) box.checked = wanted.includes(box.value);
+    mode.value = place.get("match") === "all" ? "all" : "any";
+    words.value = place.get("text") ?? "";
+    for (const select of fields) select.value = place.get(select.dataset.field) ?? "";
+    if (!status.hidden || wanted.length || [words, ...fields].some(({ value }) => value)) apply();
+  }
+
+  addEventListener("hashchange", restore);
+  restore();
 }

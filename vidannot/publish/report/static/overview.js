@@ -6,7 +6,8 @@ for (const input of $$(":is(#people, #library) input[type=search]")) {
   const list = lists.find(({ node }) => section.contains(node));
   input.addEventListener("input", () => {
     const wanted = plain(input.value.trim());
-    list.filter((item) => plain($("b", item).textContent).includes(wanted));
+    const names = (item) => plain(`${$("b", item).textContent} ${item.dataset.knownAs ?? ""}`);
+    list.filter((item) => item.dataset.person === wanted || names(item).includes(wanted));
     section.classList.toggle("folded", !wanted && $(".unfold", section) !== null);
   });
 }

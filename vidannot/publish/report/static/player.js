@@ -1,6 +1,7 @@
 // The picture: the video, or keyframes where it cannot play, with face boxes on top.
 "use strict";
 
+const ROUNDING = 0.0011; // Addresses keep times to a millisecond.
 const BROWSER_FILES = /\.(mp4|m4v|mov|webm|mkv)$/i;
 const BROWSER_CODECS = {
   h264: 'video/mp4; codecs="avc1.42E01E"',
@@ -32,19 +33,22 @@ function originalAt(link, time) {
   return url.href;
 }
 
-/** Fires `time` whenever the position changes. */
+/** Fires `time` whenever the position changes, and `checked` once it knows what plays. */
 class Player extends EventTarget {
   time = 0;
   #video = $("video");
   #still = $(".still");
   #trouble = $(".trouble");
+  #isCopy = false;
+  needsCopy = false;
 
   constructor(shots) {
     super();
     this.shots = shots;
     const [frames, seconds = 1] = $(".player").dataset.rate.split("/");
     // A seek to a frame's own time, once rounded, can land on the frame before it.
-    this.nudge = Math.min(0.02, seconds / frames / 2);
+    this.period = seconds / frames;
+    this.nudge = Math.min(0.02, this.period / 2);
 
     const video = this.#video;
     video.controls = false;
@@ -55,13 +59,24 @@ class Player extends EventTarget {
     $("input", this.#trouble).addEventListener("change", ({ target: { files: [file] } }) => {
       if (!file) return;
       this.chosenName = file.name;
-      video.src = URL.createObjectURL(file);
+      this.open(URL.createObjectURL(file));
     });
     if (video.error || video.readyState || !video.src) this.#check();
   }
 
   get shot() {
-    return this.shots.findLast((shot) => shot.start <= this.time) ?? this.shots[0];
+    return this.shots.findLast((shot) => shot.start <= this.time + ROUNDING) ?? this.shots[0];
+  }
+
+  /** The number of the frame on screen. At a variable rate, it is an estimate. */
+  get frame() {
+    const { start, end, frames: [first, last] } = this.shot;
+    return first + Math.floor(((this.time + ROUNDING - start) / (end - start)) * (last - first));
+  }
+
+  /** The time of what the user sees, which may be a keyframe. */
+  get shownTime() {
+    return this.#still.hidden ? this.time : this.shot.keyframeTime;
   }
 
   get playing() {
@@ -77,13 +92,40 @@ class Player extends EventTarget {
     this.#draw();
   }
 
+  stepFrames(count) {
+    const frame = Math.max(this.shots[0].frames[0], Math.min(this.shots.at(-1).frames[1] - 1, this.frame + count));
+    const { start, end, frames: [first, last] } = this.shots.findLast(({ frames }) => frames[0] <= frame);
+    this.pause();
+    this.seek(start + ((frame - first) / (last - first)) * (end - start));
+  }
+
+  /** Play another file in the video's place. */
+  open(address) {
+    this.#isCopy = true;
+    this.#video.src = address;
+  }
+
+  tell(text) {
+    this.#trouble.hidden = !text;
+    $("span", this.#trouble).textContent = text;
+  }
+
+  pause() {
+    this.#video.pause();
+  }
+
   togglePlay() {
     if (this.playing) this.#video.pause();
     else if (this.#still.hidden) this.#play();
   }
 
   #play() {
-    this.#video.play().catch(() => {}); // A pause got there first, or #check says what is wrong.
+    // A browser may allow only a mute start. Otherwise a pause came first, or #check says why.
+    this.#video.play().catch(({ name }) => {
+      if (name !== "NotAllowedError" || this.#video.muted) return;
+      $("#mute")?.click();
+      if (this.#video.muted) this.#play();
+    });
   }
 
   #follow() {
@@ -93,7 +135,9 @@ class Player extends EventTarget {
   }
 
   #sync() {
-    if (this.#still.hidden) this.time = this.#video.currentTime;
+    const now = this.#video.currentTime;
+    const isWhereSought = !this.playing && Math.abs(now - this.nudge - this.time) < ROUNDING;
+    if (this.#still.hidden && this.#video.readyState && !isWhereSought) this.time = now;
     this.#draw();
   }
 
@@ -101,14 +145,28 @@ class Player extends EventTarget {
   #check() {
     const video = this.#video;
     const works = video.videoWidth > 0 && !video.error;
-    this.#still.hidden = this.#trouble.hidden = works;
+    const { unheard } = $(".player").dataset;
+    const isMute = Boolean(unheard) && !this.#isCopy;
+    const isOther = works && Boolean(this.chosenName) && !this.#fits();
+    this.needsCopy = Boolean(video.src) && !this.#isCopy && (!works || isMute);
+    this.#still.hidden = works;
+    $(".boxes").hidden = isOther;
     video.hidden = !works;
     for (const button of $$("#play, #mute")) button.disabled = !works;
     if (!works) {
       video.pause();
-      $("span", this.#trouble).textContent = `${this.#cause()}, so these are keyframes.`;
-    }
+      this.tell(`${this.#cause()}, so these are keyframes.`);
+    } else if (isOther) this.tell(`${this.chosenName} differs in length or shape, so it seems to be another video. No faces are marked.`);
+    else this.tell(isMute ? `Browsers cannot play its ${unheard} sound. vidannot review can, and so can a report made with proxies: true.` : "");
     this.seek(this.time);
+    this.dispatchEvent(new Event("checked"));
+  }
+
+  #fits() {
+    const { duration, videoWidth, videoHeight } = this.#video;
+    const excess = duration - this.shots.at(-1).end;
+    const shape = videoWidth / videoHeight / $(".workspace").style.getPropertyValue("--aspect");
+    return excess > -1 && (excess < 1.5 || "endsEarly" in $(".player").dataset) && Math.abs(shape - 1) < 0.1;
   }
 
   /** Browsers give one error for a missing file and for a foreign format, so judge by the format. */
@@ -126,7 +184,7 @@ class Player extends EventTarget {
 
   #draw() {
     const { shot } = this;
-    const time = this.#still.hidden ? this.time : shot.keyframeTime;
+    const time = this.shownTime + ROUNDING;
     if (!this.#still.hidden && this.#still.src !== shot.keyframe) this.#still.src = shot.keyframe;
     const present = shot.tracks.filter((t) => t.start <= time && time < t.end && t.boxes.length);
     $(".boxes").replaceChildren(...present.map((track) => this.#box(track, time)));

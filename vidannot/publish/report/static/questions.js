@@ -1,43 +1,45 @@
-// Questions that are answered with one key each: "Same person?" and "Is this their name?".
+// Questions that are answered with one key each: "Same person?", names and doubts.
 "use strict";
 
 /**
  * `next(skipped)` gives the next question, as a `key`, the `figures` to show, and for `yes` and
- * `no` an edit and its outcome. With none left, the dialog says `nothing`.
+ * `no` an edit. With none left, the dialog says `nothing`.
  */
 function interview(dialog, opener, nothing, next) {
   const [yes, no, skip, back] = $$(".answers button", dialog);
   const outcome = $(".outcome", dialog);
   let asked; // Unset while an answer is on its way, so that no key answers a question unseen.
   let skipped = [];
-  let answers = 0; // Given in this dialog, and not undone.
+  let isSaving = false;
+  const steps = []; // The answers given in this dialog, and not undone.
+  let hasEdited = false;
 
   async function ask() {
     asked = await next(skipped);
-    $(".pair", dialog).replaceChildren(...(asked?.figures ?? [element("p", { className: "empty" }, nothing)]));
+    $(".pair", dialog).replaceChildren(...(asked?.figures ?? [empty(nothing)]));
     for (const button of [yes, no, skip]) button.hidden = !asked;
-    back.disabled = answers === 0;
+    back.disabled = !steps.length;
     if (!dialog.open) dialog.showModal();
     if (!asked) $("form button", dialog).focus();
   }
 
-  /** Save an answer, or with a `count` of -1 take one back. */
-  async function answer(edit, done, count = 1) {
-    asked = null;
-    answers += count;
+  async function answer(edit) {
+    [asked, isSaving, hasEdited] = [null, true, true];
     try {
-      await request("edit", edit);
-      outcome.textContent = done;
+      const saved = await save(edit);
+      if (edit.action === "undo") steps.pop();
+      else if (saved.step) steps.push(saved.step.id);
+      [outcome.textContent] = outcomeOf(edit, saved);
     } catch (error) {
-      answers -= count;
       outcome.textContent = error.message;
     }
+    isSaving = false;
     if (dialog.open) await ask();
   }
 
-  yes.onclick = () => asked && answer(...asked.yes);
-  no.onclick = () => asked && answer(...asked.no);
-  back.onclick = () => answers > 0 && answer({ action: "undo" }, "Undone.", -1);
+  yes.onclick = () => asked && answer(asked.yes);
+  no.onclick = () => asked && answer(asked.no);
+  back.onclick = () => steps.length && !isSaving && answer({ action: "undo", step: steps.at(-1) });
   skip.onclick = () => {
     if (!asked) return;
     skipped.push(asked.key);
@@ -51,7 +53,7 @@ function interview(dialog, opener, nothing, next) {
     outcome.textContent = "";
     ask();
   });
-  dialog.addEventListener("close", () => answers > 0 && queue.then(() => reload()));
+  dialog.addEventListener("close", () => hasEdited && queue.then(() => reload()));
 }
 
 const figcaption = (title, ...more) =>
@@ -66,12 +68,12 @@ interview($("#question"), $("#ask"), "No more close pairs to ask about.", async 
   const pairs = await request(`pairs/${skipped.length + 1}`);
   const pair = pairs.find((each) => !skipped.includes(ids(each).join()));
   if (!pair) return null;
-  const [people, labels] = [ids(pair), pair.map(({ label }) => label).join(" and ")];
+  const people = ids(pair);
   return {
     key: people.join(),
     figures: pair.map(likeness),
-    yes: [{ action: "merge", people }, `Merged ${labels}.`],
-    no: [{ action: "separate", people }, `${labels} stay apart.`],
+    yes: { action: "merge", people },
+    no: { action: "separate", people },
   };
 });
 
@@ -85,7 +87,20 @@ interview($("#naming"), $("#show-names"), "No more suggested names.", async (ski
   return {
     key: person.id,
     figures: [likeness(person), element("figure", { className: "evidence" }, ...clues, figcaption(`${name}?`, role, taken))],
-    yes: [holder ? { action: "merge", people: [holder, person.id] } : { action: "accept", people }, `${person.label} is ${name}.`],
-    no: [{ action: "reject", people }, `${person.label} is not ${name}.`],
+    yes: holder ? { action: "merge", people: [holder, person.id] } : { action: "accept", people },
+    no: { action: "reject", people },
   };
+});
+
+interview($("#doubt"), $("#show-doubts"), "Nothing more is in doubt.", async (skipped) => {
+  const doubt = (await request(`doubts/${skipped.length + 1}`)).find(({ key }) => !skipped.includes(key));
+  if (!doubt) return null;
+  const { key, person, input, time, where } = doubt;
+  $("#doubt h2").textContent = person ? `Is this ${person.label}?` : "Is this a change of shot?";
+  if (person) {
+    const figures = [element("figure", {}, picture(doubt.thumbnail), figcaption("This face", where)), likeness(person)];
+    return { key, figures, yes: { action: "move", faces: [key], to: person.id }, no: { action: "move", faces: [key] } };
+  }
+  const side = (path, n) => element("figure", { className: "evidence side" }, picture(path), figcaption(n ? "After" : "Before", where));
+  return { key, figures: doubt.pictures.map(side), yes: { action: "split", input, time }, no: { action: "join", input, time } };
 });

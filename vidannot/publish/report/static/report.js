@@ -24,11 +24,13 @@ function clock(seconds) {
 /** What the page is showing, kept after the `#` so that it survives a reload and can be shared. */
 const place = {
   get: (key) => new URLSearchParams(location.hash.slice(1)).get(key),
-  set(key, value) {
+  /** With `isStep`, the browser's Back button returns to the present place. */
+  set(key, value, isStep = false) {
     const values = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
     if (value) values.set(key, value);
     else values.delete(key);
-    history.replaceState(null, "", `#${values}`);
+    if (isStep) history.pushState({ key }, "", `#${values}`);
+    else history.replaceState(history.state, "", `#${values}`);
   },
 };
 
@@ -53,7 +55,9 @@ function shortcuts(actions, within = document) {
   within.addEventListener("keydown", (event) => {
     const { target } = event;
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    const typing = target.matches("select, input:not([type=checkbox], [type=range])");
+    // In a drop-down, the keys for up and down are enough.
+    const choosing = target.matches("select") && !["ArrowLeft", "ArrowRight"].includes(event.key);
+    const typing = choosing || target.matches("textarea, input:not([type=checkbox], [type=range])");
     const pressing = event.key === " " && target.matches("button, summary, [type=checkbox]");
     const elsewhere = (target.closest("dialog[open]") ?? document) !== within;
     const modified = event.ctrlKey || event.metaKey || event.altKey;

@@ -14,7 +14,7 @@ function vectorOf(signature) {
 async function showSimilar(number) {
   const dialog = $("#similar");
   await loadScript("../shots.js");
-  const own = everyShot.find(([id]) => id === dialog.dataset.input)[2][number];
+  const own = everyShot.find(([id]) => id === $("[data-input]").dataset.input)[2][number];
   const wanted = vectorOf(own[2]);
   const likeness = (shot) => vectorOf(shot[2]).reduce((sum, value, n) => sum + value * wanted[n], 0) / 255 ** 2;
   const found = everyShot

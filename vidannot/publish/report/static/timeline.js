@@ -14,6 +14,7 @@ class Timeline {
   #film = $(".film");
   #slider = $(".scale input");
   #duration = Number(this.#panel.dataset.duration);
+  #start = Number(this.#panel.dataset.start);
   #zoom = 1;
 
   constructor(player) {
@@ -43,7 +44,7 @@ class Timeline {
     const { from, to, perSecond } = this.#view();
     const step = TICK_SECONDS.find((s) => s * perSecond >= TICK_PIXELS) ?? this.#duration;
     const ticks = [];
-    const last = Math.min(to, this.#duration - TICK_PIXELS / 2 / perSecond);
+    const last = Math.min(to, this.#start + this.#duration - TICK_PIXELS / 2 / perSecond);
     for (let time = from - (from % step); time < last; time += step) {
       ticks.push(this.#place(element("span", {}, clock(Math.round(time))), time));
     }
@@ -56,7 +57,7 @@ class Timeline {
   #view() {
     const width = this.#film.offsetWidth;
     const perSecond = width / this.#duration;
-    const from = this.#panel.scrollLeft / perSecond;
+    const from = this.#start + this.#panel.scrollLeft / perSecond;
     return { from, to: from + this.#duration / this.#zoom, perSecond };
   }
 
@@ -90,7 +91,7 @@ class Timeline {
   }
 
   #place(part, start, end) {
-    part.style.left = `${(100 * start) / this.#duration}%`;
+    part.style.left = `${(100 * (start - this.#start)) / this.#duration}%`;
     if (end) part.style.width = `${(100 * (end - start)) / this.#duration}%`;
     return part;
   }
@@ -98,7 +99,7 @@ class Timeline {
   /** Scroll until `time` is at `fraction` of the visible width. */
   #bring(time, fraction) {
     const { from, to, perSecond } = this.#view();
-    this.#panel.scrollLeft = (time - (to - from) * fraction) * perSecond;
+    this.#panel.scrollLeft = (time - this.#start - (to - from) * fraction) * perSecond;
   }
 
   #showTime() {
@@ -114,14 +115,14 @@ class Timeline {
     this.#slider.value = time;
     this.#slider.setAttribute("aria-valuetext", clock(time));
     this.#place($(".current-shot"), shot.start, shot.end);
-    const at = Math.min(1, time / this.#duration);
+    const at = Math.min(1, Math.max(0, time - this.#start) / this.#duration);
     for (const head of $$(".playhead", this.#panel)) head.style.setProperty("--at", at);
   }
 
   #click({ target, clientX }) {
     if (!target.closest(".film, svg")) return;
     const { perSecond } = this.#view();
-    const time = (clientX - this.#film.getBoundingClientRect().left) / perSecond;
+    const time = this.#start + (clientX - this.#film.getBoundingClientRect().left) / perSecond;
     const { shots } = this.player;
     const lane = target.closest(".lane")?.dataset.lane;
     if (!lane) {
@@ -129,6 +130,7 @@ class Timeline {
       return this.player.seek(shot.start, { play: true });
     }
     const tracks = shots.flatMap((s) => s.tracks).filter((t) => (t.person ?? "unknown") === lane);
+    if (!tracks.length) return;
     const gap = ({ start, end }) => Math.max(start - time, time - end, 0) * perSecond;
     const nearest = tracks.reduce((a, b) => (gap(b) < gap(a) ? b : a));
     const snap = gap(nearest) > 0 && gap(nearest) < SNAP_PIXELS;

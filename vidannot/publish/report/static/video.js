@@ -3,10 +3,12 @@
 
 const shotList = listOf(".rows");
 const rows = shotList.items;
-const shots = JSON.parse($("#shot-data").textContent).map(([start, end, keyframeTime, tracks, colours], n) => ({
+const shots = JSON.parse($("#shot-data").textContent).map(([start, end, keyframeTime, frames, people, tracks, colours], n) => ({
   start,
   end,
   keyframeTime,
+  frames,
+  people,
   colours,
   tracks: tracks.map(([person, start, end, boxes]) => ({ person, start, end, boxes })),
   row: rows[n],
@@ -29,7 +31,9 @@ function reveal(row) {
 
 function showPosition() {
   const { time, shot, playing } = player;
+  if (playing && (shot.row.hidden || time >= shots.at(-1).end)) return playOn();
   $("#now").textContent = clock(time);
+  $("#frame").textContent = playing ? "" : `· frame ${player.frame}`;
   $("#play").setAttribute("aria-label", playing ? "Pause" : "Play");
   $("#play .icon").className = `icon ${playing ? "pause" : "play"}`;
   const original = $("#original");
@@ -41,6 +45,15 @@ function showPosition() {
   if (!playing || !$(".rows").matches(":hover")) reveal(shot.row);
 }
 
+/** Playing leaves out the shots that the filter does, and stops at the end of what was annotated. */
+function playOn() {
+  const next = shots.find((shot) => shot.start > player.time && !shot.row.hidden);
+  if (next) return player.seek(next.start);
+  player.pause();
+  const last = shots.findLast((shot) => !shot.row.hidden) ?? player.shot;
+  player.seek(last.end - player.period);
+}
+
 /** Go to the next or previous shot among those that the filter lets through. */
 function step(direction) {
   const shown = shots.filter((shot) => !shot.row.hidden || shot === current);
@@ -49,13 +62,15 @@ function step(direction) {
 }
 
 function rememberTime() {
-  place.set("t", player.time > 0.05 && player.time.toFixed(3));
+  place.set("t", (player.time > 0.01 || document.body.matches(".filtered")) && player.time.toFixed(3));
 }
 
 const actions = {
   play: () => player.togglePlay(),
   previous: () => step(-1),
   next: () => step(1),
+  "frame-back": () => player.stepFrames(-1),
+  "frame-on": () => player.stepFrames(1),
   "zoom-in": () => timeline.zoom(2),
   "zoom-out": () => timeline.zoom(0.5),
   "show-boxes": toggleBoxes,
@@ -72,6 +87,8 @@ shortcuts({
   " ": actions.play,
   ArrowLeft: ({ shiftKey }) => (shiftKey ? player.seek(Math.max(0, player.time - 1)) : step(-1)),
   ArrowRight: ({ shiftKey }) => (shiftKey ? player.seek(player.time + 1) : step(1)),
+  ",": actions["frame-back"],
+  ".": actions["frame-on"],
   "+": actions["zoom-in"],
   "=": actions["zoom-in"],
   "-": actions["zoom-out"],
@@ -88,7 +105,7 @@ $(".rows").addEventListener("click", (event) => {
   $(".player").scrollIntoView({ block: "nearest" });
 });
 
-const casts = shots.map((shot) => shot.tracks.map((track) => track.person ?? "unknown"));
+const casts = shots.map((shot) => [...shot.people, ...shot.tracks.map((track) => track.person ?? "unknown")]);
 addFilters(shotList, casts, "shots", () => {
   if (current) reveal(current.row);
   timeline.paint();
@@ -98,8 +115,10 @@ if (tickedLane) $(".timeline").scrollTop = tickedLane.offsetTop - $(".timeline")
 
 /** Start at the time that the address gives, or else at the first shot that the filter shows. */
 function goToPlace() {
+  const play = Boolean(place.get("play"));
   const first = shots.find((shot) => !shot.row.hidden) ?? shots[0];
-  player.seek(place.get("t") ? Math.max(0, Number(place.get("t")) || 0) : first.start);
+  player.seek(place.get("t") ? Math.max(0, Number(place.get("t")) || 0) : first.start, { play });
+  if (play) place.set("play", null);
 }
 
 // Twice a second at most: browsers limit how often the address may change.
