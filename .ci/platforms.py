@@ -14,7 +14,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
-EXTRAS = ("dask", "editors", "evaluate", "raw", "youtube")
+EXTRAS = ("dask", "editors", "evaluate", "raw", "tables", "youtube")
 SYSTEMS = {  # sys_platform, platform_machine, platform_version, wheel tag
     "Linux, x86-64": ("linux", "x86_64", "", "manylinux_2_28_x86_64"),
     "Linux, ARM64": ("linux", "aarch64", "", "manylinux_2_28_aarch64"),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from vidannot.pipeline import annotate as annotate
     from vidannot.removal import forget as forget
     from vidannot.removal import remove as remove
+    from vidannot.rendering import render as render
     from vidannot.results import Collection as Collection
 else:
     _MODULE_OF = {
@@ -28,6 +29,7 @@ else:
         "VidannotError": "errors",
         "annotate": "pipeline",
         "find": "finding",
+        "render": "rendering",
         "fetch_models": "faces.models",
         **dict.fromkeys(["correct", "export", "load", "repair"], "folder"),
         **dict.fromkeys(["forget", "remove"], "removal"),

@@ -1,22 +1,41 @@
 """The YAML config: every setting of a run, checked before any work starts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from vidannot.errors import UsageError
 from vidannot.paths import is_link, typed_path
 from vidannot.results import Method
+from vidannot.results.timecode import TIMECODE
 from vidannot.settings import IdentifySettings, ScanSettings
 from vidannot.values import Value
 from vidannot.web.settings import DownloadSettings
 from vidannot.yaml_file import read_yaml, validate
 
-Format = Literal["csv", "vtt", "eaf", "otio", "edl", "xmp"]
+Format = Literal["csv", "vtt", "eaf", "otio", "edl", "xmp", "site"]
 """Each names a module of `publish.exports`."""
+_ALSO_KNOWN_AS = {
+    "'csv'": "xls xlsx excel tsv ods table tables spreadsheet gephi gexf graphml",
+    "'vtt'": "srt ass webvtt subtitles",
+    "'eaf'": "elan",
+    "'otio'": "opentimelineio xml fcpxml aaf resolve davinci premiere kdenlive timeline",
+    "'edl'": "cmx cmx3600 avid ale",
+    "'xmp'": "digikam immich lightroom sidecar",
+    "'site'": "html web website report",
+    "`vidannot render`": "mp4 mov video reel clips pdf jpg sheet",
+    "`annotations.json` and `people.json`, which are always written": "json",
+}
 
 
 def _seconds(value: Any) -> Any:
@@ -29,7 +48,27 @@ def _lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
+def _format(value: Any) -> Any:
+    name = value.lower().removeprefix(".") if isinstance(value, str) else value
+    for meant, names in _ALSO_KNOWN_AS.items():
+        if name in names.split():
+            raise ValueError(f"unknown value {value!r}; did you mean {meant}?")
+    return name
+
+
+def _unless_timecode(value: Any, as_seconds: Callable[[Any], float]) -> Any:
+    return value if isinstance(value, str) and re.fullmatch(TIMECODE, value) else as_seconds(value)
+
+
 Seconds = Annotated[float, Field(ge=0), BeforeValidator(_seconds)]
+if TYPE_CHECKING:
+    Moment = float | str
+else:  # As a union, its errors would name the union's members.
+    Moment = Annotated[
+        Seconds,
+        WrapValidator(_unless_timecode, json_schema_input_type=float | str),
+        PlainSerializer(lambda value: value),
+    ]
 
 
 class InputEntry(Value):
@@ -38,12 +77,16 @@ class InputEntry(Value):
     source: str = Field(min_length=1)
     """A video, photo, folder, glob or link, or a `.txt` file with one of those a line."""
     title: str | None = None
-    start: Seconds = 0
-    """Where to begin, in seconds or as `H:MM:SS`."""
-    end: Seconds | None = None
+    start: Moment = 0
+    """Where to begin: in seconds, as `H:MM:SS`, or as the source timecode `HH:MM:SS:FF`."""
+    end: Moment | None = None
     limit: int | None = Field(default=None, ge=1)
     """The most videos to take from a folder, list, collection or playlist."""
     scan: ScanSettings = ScanSettings()
+
+    @property
+    def has_timecode(self) -> bool:
+        return isinstance(self.start, str) or isinstance(self.end, str)
 
     @model_validator(mode="before")
     @classmethod
@@ -52,7 +95,7 @@ class InputEntry(Value):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.end is not None and self.end <= self.start:
+        if not self.has_timecode and self.end is not None and float(self.end) <= float(self.start):
             raise ValueError("`end` must come after `start`")
         if shared := self.scan.model_fields_set & {"detector", "features", "ocr"}:
             raise ValueError(
@@ -91,8 +134,10 @@ class Config(Value):
     """A folder with your own OCR models, for other scripts."""
     known_people: Path | None = None
     """A folder with one photo, or one subfolder of photos, for each name."""
-    exports: list[Annotated[Format, BeforeValidator(_lower)]] = []
+    exports: list[Annotated[Format, BeforeValidator(_format)]] = []
     """Formats to write besides JSON, CSV and WebVTT."""
+    site_videos: bool = False
+    """Whether the `site` export holds the videos."""
     proxies: bool = False
     """Whether to make playable copies of the videos that browsers cannot play, for the report."""
     scheduler: str | None = Field(default=None, pattern=r"^(tcp|tls)://\S+$")
@@ -154,7 +199,7 @@ def configure(
     output: str | Path | None = None,
     *,
     method: str | None = None,
-    config: Config | str | Path | None = None,
+    config: Config | Mapping[str, Any] | str | Path | None = None,
     jobs: int | None = None,
     text: bool | None = None,
 ) -> Config:
@@ -169,6 +214,8 @@ def configure(
     }
     flags = validate({key: value for key, value in given.items() if value is not None}, Config, "")
     is_file = isinstance(config, str | Path)
+    if isinstance(config, Mapping):
+        config = validate(dict(config), Config, "config")
     base = load_config(config) if isinstance(config, str | Path) else config or Config.absent()
     merged = base.replace(**{key: getattr(flags, key) for key in flags.model_fields_set})
     if not merged.inputs:

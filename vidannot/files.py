@@ -3,8 +3,11 @@
 import os
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from vidannot.errors import StoreError
 
 
 def write_file(path: Path, content: bytes | str, *, durable: bool = False) -> None:
@@ -30,6 +33,21 @@ def write_file(path: Path, content: bytes | str, *, durable: bool = False) -> No
         with suppress(OSError):
             partial.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """Where to write a large file, which appears at `path` only once it is whole."""
+    partial = partial_of(path).absolute()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield partial
+        _replace(partial, path)
+    except OSError as error:
+        raise StoreError(f"{path}: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 def partial_of(path: Path) -> Path:

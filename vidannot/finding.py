@@ -19,7 +19,7 @@ from vidannot.people.editing import find_person
 from vidannot.pipeline import identify
 from vidannot.publish.collection import keyframe_path
 from vidannot.publish.snapshot import Snapshot
-from vidannot.results import Camera, Collection, Content, Match, Scale
+from vidannot.results import Camera, Collection, Content, Match, Scale, shot_id_of
 from vidannot.scan.analysers.faces import Faces, Tracks
 from vidannot.scan.analysers.shots import Shots, Structure
 from vidannot.scan.analysers.views import Views, ViewTimes
@@ -39,6 +39,8 @@ def find(
     folder: str | Path,
     *,
     names: Iterable[str] = (),
+    people: str | Iterable[str] = (),
+    inputs: str | Path | Iterable[str | Path] = (),
     photo: str | Path | None = None,
     picture: str | Path | None = None,
     text: str | None = None,
@@ -51,13 +53,13 @@ def find(
 ) -> list[Match]:
     """The shots and photos that meet every condition, best first.
 
-    They show all of `names`, or the face in `photo`; are the same picture as `picture`; hold
-    `text`; and have one of the given values of each shot field.
+    They show all of `names`, any of `people`, or the face in `photo`; are the same picture as
+    `picture`; hold `text`; lie in one of `inputs`; and have one of each shot field's values.
 
     >>> [match.photo or match.start for match in vidannot.find("out", names=["p1", "p2"])]
     [8.0, 'both.jpg']
     """
-    names = [names] if isinstance(names, str) else list(names)
+    names, people, inputs = _each(names), _each(people), _each(inputs)
     fields = {
         "content": content,
         "camera": camera,
@@ -67,10 +69,10 @@ def find(
         "tags": tags,
     }
     wanted = validate(fields, selection.Wanted, "")
-    needs_people = names or photo is not None or text is not None or wanted.given
-    if (names and photo is not None) or not (needs_people or picture is not None):
+    needs_people = names or people or inputs or wanted.given or (photo, text) != (None, None)
+    if ((names or people) and photo is not None) or not (needs_people or picture is not None):
         raise UsageError(
-            "give either a photo, or one or more names; or a picture, text or a kind of shot"
+            "give either a photo, or one or more names; or a picture, text, input or kind of shot"
         )
     with open_store(folder) as store:
         alike = None if picture is None else _showing(store, Path(picture))
@@ -81,8 +83,14 @@ def find(
         if photo is not None:
             found = matches.like_face(snapshot, collection, _face_in(Path(photo), snapshot))
         else:
-            people = (find_person(snapshot.assignment.people, name).id for name in names)
-            found = matches.together(collection, list(dict.fromkeys(people)))
+            every, some = (
+                list(dict.fromkeys(find_person(snapshot.assignment.people, n).id for n in typed))
+                for typed in (names, people)
+            )
+            found = matches.together(collection, every, some)
+        if inputs:
+            ids = {item.id for typed in inputs for item in Catalogue(store).called(typed)}
+            found = [match for match in found if match.input in ids]
     if alike is not None:
         by_place = {(m.input, m.picture): m for m in found}
         kept = ((by_place.get((each.input, each.picture)), each.distance) for each in alike)
@@ -97,16 +105,15 @@ def find(
     if wanted.given:
         found = selection.with_fields(collection, found, wanted)
     if text is not None:
-        inputs = [*collection.videos, *collection.albums]
-        if any(each.text_read for each in inputs) or not snapshot.said.notes:
-            _check(
-                collection,
-                [each.text_read for each in inputs],
-                "text has been read",
-                " with --text",
-            )
+        are_read = [each.text_read for each in (*collection.videos, *collection.albums)]
+        if any(are_read) or not snapshot.said.notes:
+            _check(collection, are_read, "text has been read", " with --text")
         found = selection.with_words(collection, found, text)
     return found
+
+
+def _each(given: str | Path | Iterable[str | Path]) -> list[str]:
+    return [str(given)] if isinstance(given, str | Path) else list(map(str, given))
 
 
 def _check(holder: Collection | Store, ready: list[bool], done: str, how: str) -> None:
@@ -150,7 +157,12 @@ def _showing(store: Store, picture: Path) -> list[Match]:
                 [s.start for s in shots], cast(ViewTimes, times[hit.key]).times[hit.view]
             )
             where = (
-                {"shot": number, "start": shots[number].start, "end": shots[number].end}
+                {
+                    "shot": number,
+                    "shot_id": shot_id_of(item.id, shots[number]),
+                    "start": shots[number].start,
+                    "end": shots[number].end,
+                }
                 if shots
                 else {"photo": file.path}
             )

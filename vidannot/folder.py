@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from vidannot.config import Config, Format
@@ -15,6 +16,7 @@ from vidannot.people.editing import Editor, find_person
 from vidannot.people.edits import Edit, Redo, Undo
 from vidannot.people.reverting import reverted
 from vidannot.pipeline import IDS, identify, is_published, publish
+from vidannot.proxies import make_proxies
 from vidannot.publish.collection import build_collection
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
 from vidannot.publish.manifest import Manifest
@@ -74,9 +76,7 @@ def correct(folder: str | Path, edit: Edit) -> Collection:
 
 def _scan_of(store: Store, snapshot: Snapshot, typed: str, time: float, photo: str | None) -> str:
     """Of a video at a time, or of an album's photo."""
-    catalogue = Catalogue(store)
-    if not (inputs := catalogue.find(typed, catalogue.inputs)):
-        raise catalogue.unknown(typed)
+    inputs = Catalogue(store).called(typed)
     for item, file in [(each, file) for each in inputs for file in each.files]:
         scan = snapshot.seen.scans[file.scan]
         if folded(file.path) == folded(photo) if photo else not item.is_album and scan.holds(time):
@@ -96,42 +96,50 @@ def export(
     folder: str | Path,
     formats: Format | Iterable[Format],
     *,
-    person: str | None = None,
+    person: str | Iterable[str] | None = None,
+    videos: bool = False,
     off: bool = False,
 ) -> list[Path]:
-    """Write formats, and keep them up to date. `person` limits timelines to one person's shots.
+    """Write formats, and keep them up to date. With `off`, stop that, and take them back.
 
-    With `off`, stop that, and take back what was written.
+    Each `person` gets a timeline of their shots alone. `videos` puts the videos in a `site`.
 
     >>> [path.name for path in vidannot.export("out", ["otio", "edl"], person="p1")]
     ['p1.otio', 'p1.edl']
     """
     listed = formats if isinstance(formats, str) else list(formats)
     names = dict.fromkeys(validate({"exports": listed}, Config, "").exports)
+    typed = [person] if isinstance(person, str) else list(person or ())
+    if videos and "site" not in names:
+        raise UsageError("only a site can hold the videos")
     for name in names:
         if off and name in ALWAYS_EXPORTED:
             raise UsageError(f"the {name} export is always written")
-        if not off and not exporter(name).BY_PERSON and person is not None:
+        if not off and not exporter(name).BY_PERSON and typed:
             raise UsageError(f"only a timeline can be limited to a person, not {name}")
     with open_store(folder, write=True) as store:
         before = identify(store)
-        person = person and find_person(before.assignment.people, person).id
-        setup = before.setup.exporting(names, person)
+        people = [find_person(before.assignment.people, each).id for each in typed]
+        limits: list[str | None] = [*people] or [None]
+        wanted = dict.fromkeys(product(names, limits))
+        exports = list(dict.fromkeys([*before.setup.exports, *wanted]))
         if off:
-            kept = [
-                (n, who) for n, who in setup.exports if n not in names or person not in (None, who)
-            ]
-            setup = setup.replace(exports=kept)
+            exports = [e for e in exports if e not in wanted and (people or e[0] not in names)]
             nothing = replace(build_collection(before), videos=[], albums=[])
             for name in names:
                 with suppress(UsageError):  # Its library may be why it is turned off.
                     list(exporter(name).export(nothing, None))
+        setup = before.setup.replace(exports=exports)
+        if "site" in names:
+            setup = setup.replace(site_videos=videos and not off)
+            if setup.site_videos:
+                make_proxies(build_collection(before), show=False)
         store.put(SETTINGS, setup)
         _, written, faults = publish(store, replace(before, setup=setup))
         store.commit()
     if failed := [faults[name] for name in names if name in faults]:
         raise StoreError("\n".join(failed))
-    return [path for name in names for path in written.get((name, person), [])]
+    return [path for each in wanted for path in written.get(each, [])]
 
 
 def repair(folder: str | Path) -> list[str]:

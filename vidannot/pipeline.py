@@ -5,12 +5,12 @@ requests --scan--> observations --identify--> snapshot --publish--> collection a
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vidannot.batch.jobs import Batch, most_tasks
 from vidannot.batch.keeping import run_and_keep
@@ -86,7 +86,7 @@ def annotate(
     output: str | Path | None = None,
     *,
     method: Method | None = None,
-    config: Config | str | Path | None = None,
+    config: Config | Mapping[str, Any] | str | Path | None = None,
     jobs: int | None = None,
     text: bool | None = None,
     progress: bool = False,
@@ -110,7 +110,8 @@ def annotate(
         if store.get(SETTINGS):
             snapshot = identify(store, jobs=config.cores)
             collection, _, faults = publish(store, snapshot)
-            if config.proxies and make_proxies(collection, show=progress):
+            is_wanted = config.proxies or snapshot.setup.site_videos
+            if is_wanted and make_proxies(collection, show=progress):
                 collection, _, faults = publish(store, snapshot)
             statuses = snapshot.statuses(scanned)
         is_whole = not failures and not faults and all(status.complete for status in statuses)
@@ -169,6 +170,8 @@ def scan(store: Store, config: Config, progress: bool) -> Scanned:
         note_failures(catalogue, listing, [f for f in faults if ids or not f.is_slip], batch)
         if ids:
             setup = _follow_settings(store, catalogue, batch, pool, config, setup)
+    if "site" in config.exports:
+        setup = setup.replace(site_videos=config.site_videos)
     catalogue.save(kept := setup.exporting(config.exports) if ids else before)
     decoded = {id: not batch.new_analyses.isdisjoint(catalogue.by_id[id].analyses) for id in ids}
     failures = list(dict.fromkeys(fault.failure for fault in faults))

@@ -157,7 +157,8 @@ def test_after_any_damage_a_repair_leaves_no_stale_file(out, album, seed):
     except StoreError as error:
         assert "vidannot repair" in str(error)
     vidannot.repair(out)
-    assert holding(out, "Old Name") in ([], [".vidannot/damaged.sqlite"])
+    # A database holds it for `undo`.
+    assert [name for name in holding(out, "Old Name") if not name.endswith(".sqlite")] == []
     found = vidannot.annotate([DEMO, album], out)
     assert {(p.name, p.shots, p.photos) for p in found.people} == {("New Name", 3, 2), (None, 3, 2)}
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from vidannot.cli import annotate, evaluate, folder, people, setup, shots
+from vidannot.cli import annotate, evaluate, folder, people, search, setup, shots
 from vidannot.cli.terminal import BAD_USAGE, FAILED, WarningHandler, warn
 from vidannot.errors import UsageError, VidannotError
 from vidannot.limits import WORKER_ENVIRONMENT
@@ -25,7 +25,8 @@ for command in (
     annotate.annotate,
     annotate.run,
     folder.review,
-    folder.find,
+    search.find,
+    search.render,
     folder.export,
     folder.remove,
     folder.repair,

@@ -1,23 +1,17 @@
 """The commands that work on a finished output folder."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 import vidannot
 from vidannot.cli.terminal import (
-    AsJson,
     Folder,
-    clock,
     count,
     plain,
     print_json,
-    print_table,
     warn,
 )
-
-_REPEAT = "Repeat it for any of several."
 
 
 def review(
@@ -31,88 +25,29 @@ def review(
     serve(folder, port, browser)
 
 
-def _any_of(values: str) -> Any:
-    return typer.Option(metavar=values, help=_REPEAT)
-
-
-def find(
-    folder: Folder,
-    photo: Annotated[
-        Path | None, typer.Option(metavar="FACE.jpg", help="A photo of one face.")
-    ] = None,
-    name: Annotated[
-        list[str] | None,
-        typer.Option("--name", metavar="NAME", help="A name or id. Repeat it for people together."),
-    ] = None,
-    text: Annotated[
-        str | None, typer.Option(metavar="WORDS", help="Words on screen, or in notes and tags.")
-    ] = None,
-    picture: Annotated[
-        Path | None, typer.Option(metavar="FRAME.jpg", help="A still, to find where it is from.")
-    ] = None,
-    content: Annotated[list[str] | None, _any_of("picture|still|black|blank|bars|snow")] = None,
-    camera: Annotated[
-        list[str] | None, _any_of("static|moving|pan-left|tilt-up|zoom-in|...")
-    ] = None,
-    scale: Annotated[list[str] | None, _any_of("close-up|medium|wide")] = None,
-    setup: Annotated[list[int] | None, _any_of("N")] = None,
-    tag: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help=_REPEAT)] = None,
-    monochrome: Annotated[bool | None, typer.Option("--monochrome/--colour")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """List the shots and photos that meet every condition, best first."""
-    fields: dict[str, Any] = {
-        "content": content,
-        "camera": camera,
-        "scale": scale,
-        "setup": setup,
-        "tags": tag,
-    }
-    matches = vidannot.find(
-        folder,
-        names=name or (),
-        photo=photo,
-        picture=picture,
-        text=text,
-        monochrome=monochrome,
-        **fields,
-    )
-    if as_json:
-        print_json([match.model_dump() for match in matches])
-    elif not matches:
-        warn("Nothing matches.")
-    else:
-        columns = {
-            "SOURCE": [m.source for m in matches],
-            "WHERE": [m.photo or f"{clock(m.start or 0)} to {clock(m.end or 0)}" for m in matches],
-            "PEOPLE": [" ".join(m.people) for m in matches],
-            "SECONDS": [f"{m.seconds:.1f}" if m.people and not m.photo else "" for m in matches],
-            "DISTANCE": ["" if m.distance is None else f"{m.distance:.3f}" for m in matches],
-            "TEXT": [" / ".join(line.text for line in m.text) for m in matches],
-        }
-        shown = {heading: cells for heading, cells in columns.items() if any(cells)}
-        print_table(list(shown), zip(*shown.values(), strict=True))
-
-
 def export(
     folder: Folder,
     formats: Annotated[
         list[str],
-        typer.Option("--format", metavar="csv|vtt|eaf|otio|edl|xmp", help="Repeat it for several."),
+        typer.Option(
+            "--format", metavar="csv|vtt|eaf|otio|edl|xmp|site", help="Repeat it for several."
+        ),
     ],
     person: Annotated[
-        str | None, typer.Option(metavar="NAME", help="With otio or edl: only this person's shots.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="With otio or edl: a timeline for each person given."),
     ] = None,
+    videos: Annotated[bool, typer.Option("--videos", help="With site: add the videos.")] = False,
     off: Annotated[
         bool, typer.Option("--off", help="Stop writing it, and take back what was written.")
     ] = False,
 ) -> None:
-    """Write files for spreadsheets, players, ELAN, editors and photo managers."""
+    """Write a site, or files for spreadsheets, players, ELAN, editors and photo managers."""
     from vidannot.config import Config
     from vidannot.yaml_file import validate
 
     checked = validate({"exports": formats}, Config, "--format").exports
-    paths = vidannot.export(folder, checked, person=person, off=off)
+    paths = vidannot.export(folder, checked, person=person, videos=videos, off=off)
     for path in paths:
         print(plain(path))
     if not paths and not off:

@@ -7,10 +7,11 @@ from pathlib import Path
 from vidannot.faces import DetectorName
 from vidannot.faces.cascades import Cascades
 from vidannot.faces.detection import Detection, Detector, YuNet, detect, distinct
+from vidannot.faces.model_files import MODELS
 from vidannot.faces.models import find_models
 from vidannot.faces.networks import Networks
 from vidannot.faces.observation import Embedder, Observation
-from vidannot.faces.runtimes import Runtime, fastest, opencv
+from vidannot.faces.runtimes import Runtime, fastest, opencv, scanner
 from vidannot.media.pixels import Pixels
 
 SEARCH_SIDE = 512
@@ -35,6 +36,7 @@ class FaceFinder:
     def __init__(self, detector: DetectorName, models: Path | None, runtime: Runtime) -> None:
         self._detector: Detector
         self._embed: Embedder | None = None
+        self.scanner = scanner(runtime, MODELS if detector == "yunet" else [])
         if detector == "yunet":
             networks = Networks(find_models(models), runtime)
             self._detector, self._embed = YuNet(networks), networks.embed

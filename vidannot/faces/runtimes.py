@@ -13,10 +13,12 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from vidannot import __version__
 from vidannot.faces.model_files import ModelFile
 from vidannot.faces.models import cache_folder
 from vidannot.files import write_file
 from vidannot.media.pixels import Pixels
+from vidannot.results import Scanner
 
 Network = Callable[[Pixels], list[NDArray[np.float32]]]
 """Gives a model's outputs for one picture. They are valid until the next call."""
@@ -56,6 +58,20 @@ def fastest() -> Runtime:
     except ImportError:
         return opencv
     return openvino
+
+
+def scanner(runtime: Runtime, models: list[ModelFile]) -> Scanner:
+    version, precision = cv2.__version__, "f32"
+    if runtime is openvino:
+        version = _openvino().__version__.partition("-")[0]
+        hint = _openvino().Core().get_property("CPU", "INFERENCE_PRECISION_HINT")
+        precision = hint.get_type_name()
+    return Scanner(
+        vidannot_version=__version__,
+        models={model.name: model.sha256 for model in models},
+        runtime=f"{runtime.__name__} {version}",
+        precision=precision,
+    )
 
 
 @cache

@@ -13,6 +13,7 @@ import av
 
 from vidannot.errors import NO_PICTURE, InputError
 from vidannot.limits import MAX_FRAME_PIXELS
+from vidannot.media.dates import first_day
 from vidannot.media.pyav import ANY_METADATA, TAKES_PROBE_OPTIONS
 from vidannot.media.timing import MAX_SLIDE, MOVING_STEP
 
@@ -127,3 +128,10 @@ def source_timecode(container: av.container.InputContainer, stream: av.VideoStre
     return next(
         (text for name, text in tags if name.lower() == "timecode" and text.isascii()), None
     )
+
+
+def recorded_day(container: av.container.InputContainer) -> str | None:
+    """Apple's tag is in local time, and outlasts trimming."""
+    tags = {name.lower(): text for name, text in container.metadata.items()}
+    names = "com.apple.quicktime.creationdate", "date_recorded", "date", "creation_time"
+    return first_day(*map(tags.get, names))

@@ -13,6 +13,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
 from vidannot.media import tiff
+from vidannot.media.dates import first_day
 from vidannot.media.heif import heif_orientation
 from vidannot.media.jpeg_end import may_be_cut_short, whole_jpeg
 from vidannot.media.photo_file import identify, photo_errors
@@ -35,6 +36,7 @@ class Picture:
     orientation: int
     notes: tuple[str, ...] = ()
     """What the file holds that was not read."""
+    recorded: str | None = None
 
     @property
     def reduction(self) -> float:
@@ -99,7 +101,15 @@ def _decode(image: Image.Image, side: int | None) -> Picture:
     transpose = orientation > 4
     flip_x, flip_y = orientation in (2, 3, 6, 7), orientation in (3, 4, 7, 8)
     pixels = turn(_pixels(image, side), transpose, flip_x, flip_y)
-    return Picture(pixels, (height, width) if transpose else (width, height), orientation)
+    size = (height, width) if transpose else (width, height)
+    return Picture(pixels, size, orientation, recorded=_taken(image))
+
+
+def _taken(image: Image.Image) -> str | None:
+    with suppress(OSError, ValueError, TypeError):  # Broken EXIF does not spoil the picture.
+        exif = image.getexif().get_ifd(ExifTags.IFD.Exif)
+        return first_day(exif.get(ExifTags.Base.DateTimeOriginal))
+    return None
 
 
 def _valid(orientation: Any) -> int:

@@ -12,7 +12,7 @@ from typing import Any, Self
 import av
 
 from vidannot.errors import InputError
-from vidannot.media.container import nominal_rate, source_timecode
+from vidannot.media.container import nominal_rate, recorded_day, source_timecode
 from vidannot.media.damage import DamageLog
 from vidannot.media.frame import Display, Frame
 from vidannot.media.parts import parts_of
@@ -42,6 +42,7 @@ class Video:
         self.frame_rate = nominal_rate(reader.stream, reader.first_stamps(), broadcast)
         self._codec = reader.stream.codec_context.codec.canonical_name
         self._timecode = source_timecode(reader.container, reader.stream)
+        self._recorded = recorded_day(reader.container)
         self._has_audio = bool(reader.container.streams.audio)
         sounds = (each.codec_context for each in reader.container.streams.audio)
         self._audio_codec = next((each.codec.canonical_name for each in sounds if each), None)
@@ -133,6 +134,7 @@ class Video:
             codec=self._codec,
             has_audio=self._has_audio,
             audio_codec=self._audio_codec,
+            recorded=self._recorded,
         )
 
     @property

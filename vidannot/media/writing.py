@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidannot.errors import StoreError
-from vidannot.files import partial_of
+from vidannot.files import whole_file
 from vidannot.media.pixels import Pixels, shrink
 
 TICKS, SAMPLES = 90_000, 48_000
@@ -94,14 +94,12 @@ def writing(
     path: Path, size: tuple[int, int], rate: Fraction, options: dict[str, str], *, has_sound: bool
 ) -> Iterator[Writer]:
     """The file appears only once it is whole. `options` are those of x264."""
-    partial = partial_of(path).absolute()
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with av.open(str(partial), "w", "mp4", options={"movflags": "+faststart"}) as container:
+        with (
+            whole_file(path) as partial,
+            av.open(str(partial), "w", "mp4", options={"movflags": "+faststart"}) as container,
+        ):
             yield (writer := Writer(container, size, rate, options, has_sound))
             writer.finish()
-        partial.replace(path)
-    except (OSError, av.FFmpegError) as error:
+    except av.FFmpegError as error:
         raise StoreError(f"{path}: {error.strerror}") from error
-    finally:
-        partial.unlink(missing_ok=True)

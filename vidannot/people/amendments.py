@@ -9,7 +9,7 @@ from vidannot.keys import digest
 from vidannot.people.corrections import Corrections
 from vidannot.people.recutting import pieces, recut
 from vidannot.results import ShotSpan, Sighting
-from vidannot.scan.analysers.faces import TrackRecord, Tracks
+from vidannot.scan.analysers.faces import TrackRecord
 from vidannot.scan.analysers.keyframes import KeyframeTimes
 from vidannot.scan.locations import FaceLocation, Moment, TrackIndex, shot_at
 from vidannot.scan.observations import Observations, Scan, TrackId
@@ -113,7 +113,7 @@ def _amended(
                 looks=[looks.looks[own[0]] for own in sources],
                 signatures=[looks.signatures[own[0]] for own in sources],
             )
-    records["faces"] = Tracks(tracks=tracks)
+    records["faces"] = records["faces"].replace(tracks=tracks)
     amended.scan = replace(scan, records=records, amendments=digest(cuts, not_cuts, faces))
     return amended
 

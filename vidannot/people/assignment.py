@@ -14,7 +14,7 @@ from vidannot.keys import digest
 from vidannot.media.fingerprints import is_of_format_1
 from vidannot.paths import CORRECTIONS_FILE, folded
 from vidannot.people.corrections import Corrections, Entry
-from vidannot.results import label_of
+from vidannot.results import Link, label_of
 from vidannot.scan.locations import MAX_OFFSET, FaceLocation, Locator
 from vidannot.scan.observations import Observations, TrackId
 
@@ -69,6 +69,7 @@ class Assignment:
     notes: list[str]
     confidence: dict[TrackId, float]
     """For each track that has a person."""
+    links: dict[TrackId, Link]
 
 
 def assign(
@@ -126,8 +127,14 @@ def assign(
         for cluster in clusters
         for track, value in zip(cluster.tracks, cluster.confidences, strict=True)
     } | dict.fromkeys(owners, 1.0)
+    links: dict[TrackId, Link] = {
+        track: "reference" if cluster.name else "clustering"
+        for cluster in clusters
+        for track in cluster.tracks
+    }
+    links.update(dict.fromkeys(owners, "correction"))
     return Assignment(
-        people, list(false), hinted | denied | located, cluster_of, shared, notes, confidence
+        people, list(false), hinted | denied | located, cluster_of, shared, notes, confidence, links
     )
 
 

@@ -24,6 +24,7 @@ from vidannot.results import (
     Shot,
     Track,
     VideoAnnotations,
+    shot_id_of,
 )
 from vidannot.scan.observations import TrackId
 from vidannot.store.records import File, Input
@@ -117,6 +118,7 @@ class _Builder:
         tracks = [
             Track(
                 shot=record.shot,
+                shot_id=shot_id_of(item.id, scan.structure.shots[record.shot]),
                 start=record.start,
                 end=record.end,
                 boxes=record.boxes,
@@ -144,6 +146,7 @@ class _Builder:
             note, tags = ShotNote.joined(notes.get(number, []))
             shots.append(
                 Shot(
+                    shot_id=shot_id_of(item.id, span),
                     keyframe=path,
                     keyframe_time=time,
                     people=list(people),
@@ -220,6 +223,7 @@ class _Builder:
             "person": person,
             "thumbnail": thumbnail_path(item, key),
             "confidence": self._snapshot.assignment.confidence[key] if person else None,
+            "linked_by": self._snapshot.assignment.links[key] if person else None,
         }
 
     def _common(self, item: Input, tally: Tally) -> dict[str, Any]:
@@ -227,6 +231,7 @@ class _Builder:
         keys = self._seen.best_first(key for file in item.files for key in self._shown(file))
         best = {self._person_of[key]: key for key in reversed(keys) if key in self._person_of}
         faults = self._snapshot.faults(item)
+        scanners = (self._seen.scans[file.scan].scanner for file in item.files)
         settings, notes = item.settings, [*faults, *filter(None, [fallback])]
         if settings.describes_like(current):
             settings = current.replace(scan=settings.scan)
@@ -242,6 +247,7 @@ class _Builder:
             "title": item.title,
             "method": settings.method,
             "settings": settings.model_dump(mode="json", exclude={"method"}, exclude_none=True),
+            "scanned_with": list({repr(each): each for each in scanners if each}.values()),
             "complete": not faults,
             "notes": notes,
             "text_read": any("text" in file.analyses for file in item.files),

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -14,13 +15,18 @@ from zlib import crc32
 
 from pydantic_core import to_json
 
-from vidannot.files import partial_of, write_file
+from vidannot.files import partial_of, whole_file, write_file
 from vidannot.keys import Maker
 from vidannot.paths import MEDIA_LINKS, STORE_FOLDER
 
 log = logging.getLogger(__name__)
 
-Content = str | bytes | Path
+
+class Copy(NamedTuple):
+    file: Path
+
+
+Content = str | bytes | Path | Copy
 """A path stands for a link to it."""
 
 
@@ -77,6 +83,10 @@ class Manifest:
             if not os.path.lexists(path) or self._is_ours(name):
                 _link(path, content)
             return
+        if isinstance(content, Copy):
+            with whole_file(path) as partial:
+                shutil.copyfile(content.file, partial)
+            return
         if path.is_file() and not self._is_ours(name):
             names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
             aside = path.rename(next(other for other in names if not other.exists()))
@@ -121,7 +131,9 @@ def _excusing_exports(path: str, faults: dict[str, OSError]) -> Iterator[None]:
 def publisher() -> Maker:
     """Its version is a digest of its code and templates, so that any upgrade renews every file."""
     here = Path(__file__).parent
-    files = sorted([*here.rglob("*.py"), *here.rglob("*.html"), here.with_name("results.py")])
+    files = sorted(
+        [*here.rglob("*.py"), *here.rglob("*.html"), *here.with_name("results").glob("*.py")]
+    )
     return Maker("publish", hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest())
 
 
@@ -144,7 +156,7 @@ def _key(output: Output, digests: dict[int, bytes]) -> str:
 
 
 def _encoded(content: Content) -> bytes:
-    assert not isinstance(content, Path)
+    assert isinstance(content, str | bytes)
     return content.encode() if isinstance(content, str) else content
 
 

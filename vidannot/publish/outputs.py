@@ -9,13 +9,11 @@ from typing import NamedTuple
 from vidannot.errors import UsageError
 from vidannot.publish.collection import (
     build_collection,
-    evidence_of,
-    hidden_path,
-    keyframe_path,
-    thumbnail_path,
 )
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
+from vidannot.publish.exports.site import site_files
 from vidannot.publish.manifest import Manifest, Output
+from vidannot.publish.pictures import picture_files
 from vidannot.publish.report.media import drop_proxies
 from vidannot.publish.report.pages import report_files
 from vidannot.publish.snapshot import Snapshot
@@ -41,12 +39,10 @@ def write_results(snapshot: Snapshot) -> Published:
         except (UsageError, OSError) as error:
             faults[name] = str(error)
     exports = [file for files in exported.values() for file in files if isinstance(file, Output)]
-    signatures = {
-        i.id: snapshot.seen.scans[i.files[0].scan].looks.signatures for i in snapshot.inputs
-    }
-    report = report_files(collection, [file.path for file in exports], signatures)
+    report = report_files(collection, [file.path for file in exports], snapshot.signatures)
+    shared = site_files(snapshot) if ("site", None) in exported else ()
     unwritten = Manifest(folder).update(
-        [*_pictures(snapshot), *_json(collection), *exports, *report]
+        [*picture_files(snapshot), *_json(collection), *exports, *report, *shared]
     )
     for path, fault in unwritten.items():
         faults[path.rpartition(".")[2]] = f"{folder / path}: {fault.strerror}"
@@ -77,21 +73,3 @@ def _json(collection: Collection) -> Iterator[Output]:
 
 def _line(value: Value) -> str:
     return value.model_dump_json() + "\n"
-
-
-def _pictures(snapshot: Snapshot) -> Iterator[Output]:
-    """Each is named after its analysis, so only forgetting and the user's amendments change it."""
-    seen = snapshot.seen
-    bases = {key: (scan.erasures, scan.amendments) for key, scan in seen.scans.items()}
-    for clue in (clue for each in snapshot.suggestions.values() for clue in each.clues):
-        load = partial(seen.caption, clue.scan, clue.caption.picture)
-        yield Output(evidence_of(snapshot, clue).picture, load, bases[clue.scan])
-    for item in snapshot.inputs:
-        for file in item.files:
-            for number in range(len(seen.scans[file.scan].keyframe_times)):
-                load = partial(seen.keyframe, file.scan, number)
-                yield Output(keyframe_path(item, file, number), load, bases[file.scan])
-            for track in seen.tracks_of(file.scan):
-                is_hidden = track in snapshot.hidden
-                path = hidden_path(track) if is_hidden else thumbnail_path(item, track)
-                yield Output(path, partial(seen.thumbnail, track), bases[file.scan])

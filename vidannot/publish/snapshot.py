@@ -84,16 +84,21 @@ class Snapshot:
         """The first input and file of each scan."""
         return {file.scan: (item, file) for item in self.inputs[::-1] for file in item.files[::-1]}
 
+    @property
+    def signatures(self) -> dict[str, list[str]]:
+        """Of each input's shots, for finding similar ones."""
+        return {i.id: self.seen.scans[i.files[0].scan].looks.signatures for i in self.inputs}
+
     @cached_property
     def suggestions(self) -> dict[str, Suggestion]:
         return suggest(self.seen, self.assignment)
 
     def is_secret(self, text: str) -> bool:
         """Whether it holds the name of a hidden person, or the one that captions give them."""
-        return bool(self._secrets) and any(name in folded(text) for name in self._secrets)
+        return bool(self.secrets) and any(name in folded(text) for name in self.secrets)
 
     @cached_property
-    def _secrets(self) -> set[str]:
+    def secrets(self) -> set[str]:
         hidden = [person for person in self.assignment.people if person.hidden]
         captions = captions_of(self.seen, self.assignment) if hidden else {}
         names = [clue.caption.name for person in hidden for clue in captions.get(person, [])]

@@ -60,7 +60,7 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
 
     erased = analyses | {
         "faces": Analysis(
-            Tracks(
+            faces.record.replace(
                 tracks=[
                     t.replace(quality=0, erased=True) if n in gone else t
                     for n, t in enumerate(tracks)

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from vidannot.faces.description import Description
 from vidannot.paths import folded
+from vidannot.results import Scanner
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes
 from vidannot.scan.analysers.looks import ShotLooks
@@ -53,6 +54,10 @@ class Scan:
     @cached_property
     def tracks(self) -> list[TrackRecord]:
         return cast(Tracks, self.records["faces"]).tracks
+
+    @property
+    def scanner(self) -> Scanner | None:
+        return cast(Tracks, self.records["faces"]).scanner
 
     @property
     def keyframe_times(self) -> list[float]:

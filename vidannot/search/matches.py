@@ -21,9 +21,17 @@ SPARE, MOST_IN_VAIN = 20, 200
 """Pairs come in a rough order, so some more are measured than are asked for, but not all."""
 
 
-def together(collection: Collection, people: list[str]) -> list[Match]:
-    """The shots that show all the people, longest together first; then the photos."""
-    return sorted(_matches(collection, people, {}), key=lambda match: -match.seconds * bool(people))
+def together(collection: Collection, every: list[str], some: list[str]) -> list[Match]:
+    """The shots that show `every` one and one of `some`, longest together first; then photos."""
+    found: dict[object, Match] = {}
+    for people in [[*dict.fromkeys([*every, one])] for one in some] or [every]:
+        for match in _matches(collection, people, {}):
+            other = found.get(place := (match.input, match.shot, match.photo), match)
+            found[place] = match.replace(
+                people=[*dict.fromkeys(other.people + people)],
+                seconds=max(match.seconds, other.seconds),
+            )
+    return sorted(found.values(), key=lambda match: -match.seconds * bool(match.people))
 
 
 def like_face(snapshot: Snapshot, collection: Collection, face: Group) -> list[Match]:
@@ -108,6 +116,7 @@ def _matches(collection: Collection, people: list[str], distances: dict[str, flo
                 source=video.source,
                 people=people,
                 shot=number,
+                shot_id=shot.shot_id,
                 start=shot.start,
                 end=shot.end,
                 picture=shot.keyframe,

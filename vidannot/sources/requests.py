@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from vidannot.config import Config, InputEntry
 from vidannot.errors import InputError, UsageError
 from vidannot.paths import is_link, readable, typed_path
 from vidannot.results import Failure, SkippedFile
+from vidannot.results.timecode import time_of
 from vidannot.settings import Span
 from vidannot.sources.local import NotFound, files_below, is_photo, is_raw, matches, why_skipped
 from vidannot.sources.remote import Known, Remote, public_link
@@ -35,7 +36,8 @@ class Request:
 
     @classmethod
     def of(cls, entry: InputEntry) -> Self:
-        span = (entry.start, entry.end) if {"start", "end"} & entry.model_fields_set else None
+        is_stated = {"start", "end"} & entry.model_fields_set and not entry.has_timecode
+        span = cast(Span, (entry.start, entry.end)) if is_stated else None
         sampling = entry.scan.model_dump(exclude_unset=True)
         return cls(entry.source, title=entry.title, span=span, sampling=sampling)
 
@@ -92,6 +94,8 @@ def list_inputs(config: Config, remotes: Iterable[Remote] = ()) -> Listing:
     photos: dict[Path | None, set[Path]] = {}
     for entry in config.inputs:
         for item in islice(lister.source(entry.source, entry), entry.limit):
+            if entry.has_timecode and isinstance(item, Request) and not item.photos:
+                item = _with_timecodes(item, entry)
             if isinstance(item, Fault):
                 listing.faults.append(item)
             elif item.photos:
@@ -108,6 +112,26 @@ def list_inputs(config: Config, remotes: Iterable[Remote] = ()) -> Listing:
             listing.skip(album.name_of(raw), f"the RAW file of {twin}")
         listing.requests.append(replace(album, photos=tuple(sorted(photos[folder] - raws))))
     return listing
+
+
+def _with_timecodes(request: Request, entry: InputEntry) -> Request | Fault:
+    from vidannot.media.video import Video
+
+    try:
+        if request.location is None:
+            raise InputError("give a link's `start` and `end` as times, not timecodes")
+        with Video(request.location) as video:
+            next(video.frames())
+        start, end = (
+            time_of(video.info, each) if isinstance(each, str) else each
+            for each in (entry.start, entry.end)
+        )
+        if end is not None and end <= (start or 0):
+            raise InputError("`end` must come after `start`")
+        return replace(request, span=(start or 0, end))
+    except InputError as error:
+        failure = Failure(source=request.source, cause=str(error))
+        return Fault(request.location or request.source, failure)
 
 
 def reference_requests(folder: Path | None) -> list[Request]:

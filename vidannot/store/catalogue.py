@@ -56,6 +56,11 @@ class Catalogue:
             raise UsageError(f"{typed!r} could be {' or '.join(i.id for i in found)}; give the id")
         return found
 
+    def called(self, typed: str) -> list[Input]:
+        if found := self.find(typed, self.inputs):
+            return found
+        raise self.unknown(typed)
+
     def drop_failures(self, typed: str) -> bool:
         """Those of that path, link or name. Returns whether there were any."""
         path, before = Path(typed).absolute(), len(self.failures)

@@ -113,9 +113,10 @@ class FolderSettings(Value):
     """The photos of `known_people`. Its notes name those that could not be read."""
     exports: list[tuple[str, str | None]] = []
     """Each format that is turned on, with the person whose shots it is limited to."""
+    site_videos: bool = False
 
-    def exporting(self, formats: Iterable[str], person: str | None = None) -> Self:
-        wanted = [*self.exports, *((name, person) for name in formats)]
+    def exporting(self, formats: Iterable[str]) -> Self:
+        wanted = [*self.exports, *((name, None) for name in formats)]
         return self.replace(exports=list(dict.fromkeys(wanted)))
 
 

@@ -65,6 +65,7 @@ def track(someone, shot, start, end):
         person=someone and someone.id,
         thumbnail="face.jpg",
         shot=shot,
+        shot_id="",
         start=start,
         end=end,
         boxes=[],
@@ -77,6 +78,7 @@ def video(cuts, casts, *, id="film", rate="25", times=None, **info):
     times = times or [round(start + float(cut / Fraction(rate)), 3) for cut in cuts]
     shots = [
         results.Shot(
+            shot_id=f"{id}@{frames[0]}",
             start=span[0],
             end=span[1],
             start_frame=frames[0],

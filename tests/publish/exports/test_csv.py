@@ -45,11 +45,11 @@ def test_tables_cover_the_whole_folder(tmp_path):
         ("other", "1", "p1", "0.400"),
         ("other", "1", "", "0.200"),
     ]
-    assert columns(found["screen_time"], "input", "name", "seconds") == [
-        ("film", "Ada", "1.500"),
-        ("film", "Person 3", "1.500"),
-        ("other", "Ada", "1.500"),
-        ("album", "Bob", "1.500"),
+    assert columns(found["screen_time"], "input", "name", "label", "seconds", "share") == [
+        ("film", "Ada", "Ada", "1.500", "0.5"),
+        ("film", "", "Person 3", "1.500", "0.5"),
+        ("other", "Ada", "Ada", "1.500", "3.75"),
+        ("album", "Bob", "Bob", "1.500", ""),
     ]
     assert columns(found["people"], "person") == [("p1",), ("p3",), ("p2",)]
     assert columns(found["photo_faces"], "photo", "name", "x", "height") == [

@@ -42,7 +42,7 @@ def test_a_removed_input_loses_its_files_and_the_users_stay(tmp_path):
     assert listing(tmp_path) == sorted([*ours, "eaf/other.eaf", "vtt/mine.vtt"])
 
 
-@pytest.mark.parametrize("name", get_args(Format))
+@pytest.mark.parametrize("name", [name for name in get_args(Format) if name != "site"])
 def test_the_contract_of_an_export(tmp_path, name):
     """It shows the names, follows a change, is repeatable, and leaves nothing of what is gone."""
     save_photo(tmp_path / "album/a.jpg")

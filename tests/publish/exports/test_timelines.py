@@ -199,7 +199,7 @@ def test_otio_links_its_media(tmp_path):
         return otio_tracks(path)[0][0]["media_references"]["DEFAULT_MEDIA"]
 
     everything = collection(tmp_path, video([0, 25], [[]], id="a #1", timecode="00:00:02:00"))
-    assert reference()["target_url"] == f"file://{tmp_path}/a%20%231.mp4"
+    assert reference()["target_url"] == f"{tmp_path.as_posix()}/a #1.mp4"
     assert reference()["available_range"]["start_time"]["value"] == 50
     everything.locations.clear()
     assert reference()["OTIO_SCHEMA"] == "MissingReference.1"

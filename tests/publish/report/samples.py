@@ -24,6 +24,7 @@ def video(id, cast, **fields):
         shots.append(
             results.Shot(
                 **span,
+                shot_id=f"{id}@{start * 10}",
                 start_frame=start * 10,
                 end_frame=end * 10,
                 transition=None,
@@ -37,7 +38,13 @@ def video(id, cast, **fields):
             results.Sighting(time=start + 1, box=(0.5, *BOX[1:])),
         ]
         tracks += [
-            results.Track(**_face(id, index, n, person), **span, shot=index, boxes=moving)
+            results.Track(
+                **_face(id, index, n, person),
+                **span,
+                shot=index,
+                shot_id=shots[-1].shot_id,
+                boxes=moving,
+            )
             for n, person in enumerate(people)
         ]
     info = results.VideoInfo(

@@ -198,6 +198,7 @@ class TestATape:
 
     def test_it_plays_with_sound(self, overview):
         overview.locator(".strip .frame").last.click()
+        overview.wait_for_url("**/inputs/*")
         overview.wait_for_function(
             "() => $('video').src.includes('proxies') && $('.trouble').hidden"
         )

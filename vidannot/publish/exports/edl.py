@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from vidannot.publish.exports import for_each_video
-from vidannot.publish.exports.clock import Timebase
 from vidannot.publish.exports.timeline import Clip, Timeline, person_timelines, video_timeline
 from vidannot.publish.manifest import Output
 from vidannot.results import Collection, VideoAnnotations
+from vidannot.results.timecode import Timebase
 
 BY_PERSON = True
 

@@ -50,7 +50,8 @@ def _clip(clip: Clip) -> Node:
     if media.path is None:
         reference = _node("MissingReference.1", media.name, **extent)
     else:
-        reference = _node("ExternalReference.1", "", **extent, target_url=media.path.as_uri())
+        # Resolve links no `file://` URL. It, Premiere and Kdenlive all take a plain path.
+        reference = _node("ExternalReference.1", "", **extent, target_url=media.path.as_posix())
     return _item(
         "Clip.2",
         media.name,  # Resolve looks for media by the clip's name.

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from vidannot.publish.exports.clock import Timebase, shot_ticks
+from vidannot.publish.exports.clock import shot_ticks
 from vidannot.publish.exports.text import file_stem, label, labels, one_line
 from vidannot.results import Collection, Log, VideoAnnotations
+from vidannot.results.timecode import Timebase
 
 # The colours that both formats know.
 _COLOURS = ("RED", "GREEN", "BLUE", "CYAN", "MAGENTA", "YELLOW")

@@ -5,10 +5,11 @@ from functools import partial
 from html import escape
 
 from vidannot.publish.exports import for_each_video
-from vidannot.publish.exports.clock import hours_minutes_seconds, milliseconds, shot_ticks
+from vidannot.publish.exports.clock import milliseconds, shot_ticks
 from vidannot.publish.exports.text import labels, one_line
 from vidannot.publish.manifest import Output
 from vidannot.results import Collection, VideoAnnotations
+from vidannot.results.timecode import hours_minutes_seconds
 
 BY_PERSON = False
 

@@ -26,14 +26,28 @@ def report_files(
     collection: Collection, exports: list[str], signatures: Mapping[str, list[str]] = {}
 ) -> Iterator[Output]:
     """The pages link to the paths in `exports`. `signatures` are those of each video's shots."""
-    for file in _HERE.glob("static/*"):
-        yield Output.of(f"report/static/{file.name}", file.read_bytes())
     media = media_files(collection)
     for address, file in media.values():
         if address.startswith(f"{MEDIA_LINKS}/") and file.is_file():
             yield Output(address, file.absolute, (ascii(file), str(file.stat().st_ino)))
+    for file in _HERE.glob("review/*"):
+        yield Output.of(f"report/static/{file.name}", file.read_bytes())
+    addresses = {id: address for id, (address, _) in media.items()}
+    yield from pages(collection, addresses, signatures, exports)
+
+
+def pages(
+    collection: Collection,
+    media: Mapping[str, str],
+    signatures: Mapping[str, list[str]],
+    exports: list[str] | None = None,
+) -> Iterator[Output]:
+    """Without `exports`, they offer no file at all. `media` has the address of each video."""
+    for file in _HERE.glob("static/*"):
+        yield Output.of(f"report/static/{file.name}", file.read_bytes())
+    offers_files = exports is not None
     by_input: dict[str | None, list[str]] = defaultdict(list)
-    for path in map(PurePosixPath, sorted(exports)):
+    for path in map(PurePosixPath, sorted(exports or ())):
         by_input[path.stem if path.parts[2:] else None].append(str(path))
     inputs: list[VideoAnnotations | AlbumAnnotations] = [*collection.videos, *collection.albums]
     for item in inputs:
@@ -42,11 +56,11 @@ def report_files(
             f"{item.kind}.html",
             item=item,
             labels={person.id: person.label_or_guess for person in item.people},
-            media=media[item.id][0] if item.id in media else None,
+            media=media.get(item.id),
             unheard=item.kind == "video"
             and not is_heard_in_browsers(item.video)
             and not proxy_of(collection.folder, item.id).exists(),
-            exports=[f"{item.directory}/annotations.json", *by_input[item.id]],
+            exports=[f"{item.directory}/annotations.json", *by_input[item.id]] * offers_files,
         )
     cards = {person.id: (person.label_or_guess, person.thumbnail) for person in collection.people}
     titles = {item.id: item.title for item in inputs}
@@ -62,7 +76,9 @@ def report_files(
         yield Output("report/shots.js", index, (*collection.videos, signatures))
     if any(item.text_read for item in inputs):
         yield Output.of("report/text.js", f"const screenText = {views.text_index(collection)};")
-    yield Output.of("index.html", _overview(collection, by_input[None]))
+    yield Output.of(
+        "index.html", _overview(collection, ["people.json", *by_input[None]] * offers_files)
+    )
 
 
 def _page(path: str, template: str, **context: object) -> Output:
@@ -89,6 +105,7 @@ def _environment() -> Environment:
         text.certainty,
         text.clock,
         text.counted,
+        text.described,
         text.duration,
         text.hue,
         text.is_doubtful,
@@ -118,5 +135,5 @@ def _overview(collection: Collection, exports: list[str]) -> str:
         people={person.id: person for person in collection.people},
         strip=min(most, max(fewest, OVERVIEW_PICTURES // max(1, len(inputs)))),
         notes=notes,
-        exports=["people.json", *exports],
+        exports=exports,
     )

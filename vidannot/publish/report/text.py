@@ -2,7 +2,7 @@
 
 import re
 
-from vidannot.results import Company, Evidence, FirstAppearance, Person
+from vidannot.results import Company, Evidence, FirstAppearance, Person, Scanner
 
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:|\\)?[/\\](?:[^/\\\n:"]*[^/\\\s:"][/\\])+""")
 _GOLDEN_ANGLE = 137.5
@@ -63,3 +63,9 @@ def certainty(confidence: float) -> str:
 
 def is_doubtful(confidence: float | None) -> bool:
     return confidence is not None and confidence < DOUBTFUL
+
+
+def described(scanner: Scanner) -> str:
+    models = (f"{name} (SHA-256 {sha[:12]}…)" for name, sha in scanner.models.items())
+    tools = f"vidannot {scanner.vidannot_version}", f"{scanner.runtime} in {scanner.precision}"
+    return ", ".join([*tools, *models])

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from vidannot.faces.framing import shared_area, turned_box
 from vidannot.faces.model_files import MODELS
 from vidannot.media.timing import MOVING_STEP
-from vidannot.results import Box, ShotSpan, Sighting
+from vidannot.results import Box, Scanner, ShotSpan, Sighting
 from vidannot.scan.analyser import Analyser, Analysis, Joined, Part
 from vidannot.settings import ScanSettings
 from vidannot.values import Value
@@ -63,6 +63,7 @@ class TrackRecord(Value):
 
 class Tracks(Value):
     tracks: list[TrackRecord]
+    scanner: Scanner | None = None
 
 
 class Faces(Analyser):
@@ -121,7 +122,7 @@ class Faces(Analyser):
                     tracks[earlier] = tracks[earlier].followed_by(own.pop(number))
             tracks += own.values()
             sources += [(index, number) for number in own]
-        return Joined(Tracks(tracks=tracks), sources)
+        return Joined(parts[0].record.replace(tracks=tracks), sources)
 
     def take_photo(self, photo: Photo) -> Analysis:
         from vidannot.faces.photo_search import search_photo
@@ -134,7 +135,8 @@ class Faces(Analyser):
         return self._result()
 
     def _result(self) -> Analysis:
-        return Analysis(Tracks(tracks=self._tracks), self._thumbnails, self._faces)
+        record = Tracks(tracks=self._tracks, scanner=self._finder.scanner)
+        return Analysis(record, self._thumbnails, self._faces)
 
     def _follow(self, sample: Sample) -> None:
         frame = sample.window.frames[0]

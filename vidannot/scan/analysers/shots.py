@@ -59,9 +59,12 @@ class Shots(Analyser):
         )
 
     def take_photo(self, photo: Photo) -> Analysis:
-        (width, height), orientation = photo.first.size, photo.first.orientation
-        info = PhotoInfo(width=width, height=height, orientation=orientation)
-        return Analysis(Structure(photo=info, damage=list(photo.first.notes)))
+        first = photo.first
+        (width, height), orientation = first.size, first.orientation
+        info = PhotoInfo(
+            width=width, height=height, orientation=orientation, recorded=first.recorded
+        )
+        return Analysis(Structure(photo=info, damage=list(first.notes)))
 
 
 def meet(segments: list[Structure]) -> bool:

@@ -174,7 +174,7 @@ class Player extends EventTarget {
     const video = this.#video;
     const { codec } = $(".player").dataset;
     const name = this.chosenName ?? video.src;
-    if (!name) return "The video file is gone";
+    if (!name) return "The video is not at hand";
     if (video.readyState && video.videoWidth) return "This browser cannot decode part of the video";
     const familiar = BROWSER_FILES.test(name) && video.canPlayType(BROWSER_CODECS[codec] ?? "");
     if (familiar && !video.readyState) return "The video file has moved or cannot be opened";

@@ -6,11 +6,15 @@ Paths to pictures are relative to the output folder, with forward slashes.
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import JsonValue
 
+from vidannot import __version__
 from vidannot.values import Value
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FORMAT_VERSION = 1
 """Of the published JSON. A new field does not raise it; a changed or dropped one does."""
@@ -25,6 +29,22 @@ Camera = Literal[
     "static", "pan-left", "pan-right", "tilt-up", "tilt-down", "zoom-in", "zoom-out", "moving"
 ]
 Scale = Literal["close-up", "medium", "wide"]
+Link = Literal["clustering", "reference", "correction"]
+TableName = Literal[
+    "inputs", "shots", "appearances", "screen_time", "people", "pairs", "photo_faces", "text"
+]
+
+
+class Scanner(Value):
+    """What found and described an input's faces."""
+
+    vidannot_version: str
+    models: dict[str, str]
+    """The SHA-256 of each model file, by its name."""
+    runtime: str
+    """The library that ran them, and its version."""
+    precision: str
+    """Of its arithmetic, such as `f32` or `bf16`."""
 
 
 class Origin(Value):
@@ -57,6 +77,8 @@ class VideoInfo(Value):
     codec: str
     has_audio: bool
     audio_codec: str | None = None
+    recorded: str | None = None
+    """The day, as `YYYY-MM-DD`, on which the file says that it was made."""
 
 
 class Transition(Value):
@@ -128,9 +150,15 @@ class Log(Look):
         return {key: getattr(self, key) for key in Log.model_fields} | lists
 
 
+def shot_id_of(input: str, shot: ShotSpan) -> str:
+    return f"{input}@{shot.start_frame}"
+
+
 class Shot(Log, ShotSpan):
     """The frames between two boundaries. A gradual transition is split at its middle."""
 
+    shot_id: str
+    """The input's id and the first frame. The same in the JSON and the tables: join on it."""
     keyframe: str
     keyframe_time: float
     people: list[str]
@@ -156,6 +184,8 @@ class Face(Value):
     thumbnail: str
     confidence: float | None = None
     """From 0 to 1: how sure it is that `person` is right. 1 if the user said so; null if none."""
+    linked_by: Link | None = None
+    """What gave it its person: likeness to their other faces or a reference photo, or the user."""
 
 
 class Track(Face):
@@ -163,6 +193,7 @@ class Track(Face):
 
     shot: int
     """An index into `shots`."""
+    shot_id: str
     start: float
     end: float
     boxes: list[Sighting]
@@ -180,6 +211,8 @@ class PhotoInfo(Value):
     height: int
     orientation: int
     """The EXIF orientation, 1 to 8, that turns the stored pixels upright."""
+    recorded: str | None = None
+    """The day, as `YYYY-MM-DD`, on which its EXIF says that it was taken."""
 
 
 class Photo(PhotoInfo):
@@ -270,6 +303,7 @@ class Annotations(Value):
     """What videos and albums have in common."""
 
     format_version: int = FORMAT_VERSION
+    vidannot_version: str = __version__
     id: str
     """Safe as a file name. The input's files are in `inputs/ID/`."""
     source: str
@@ -278,6 +312,8 @@ class Annotations(Value):
     method: Method
     settings: dict[str, JsonValue]
     """The scan and identify settings that were used."""
+    scanned_with: list[Scanner] = []
+    """An album may have several. Empty for a scan from before version 0.3."""
     complete: bool
     """False when part of the input could not be read; `notes` says why."""
     notes: list[str]
@@ -314,6 +350,11 @@ class VideoAnnotations(Annotations):
     def seconds(self) -> float:
         """How much of it was annotated."""
         return round(self.shots[-1].end - self.shots[0].start, 6)
+
+    @property
+    def date(self) -> str | None:
+        """Of publication for a link, whose file was made by the site; else of recording."""
+        return self.origin.date if self.origin else self.video.recorded
 
     @property
     def text(self) -> list[TextLine]:
@@ -375,6 +416,7 @@ class Run(Value):
     """The record of the latest `annotate` or `run`: the contents of `run.json`."""
 
     format_version: int = FORMAT_VERSION
+    vidannot_version: str = __version__
     status: Literal["complete", "partial", "failed"]
     """`partial` when some input failed or is incomplete; `failed` when none gave a result."""
     started: str
@@ -391,6 +433,7 @@ class People(Value):
     """The contents of `people.json`."""
 
     format_version: int = FORMAT_VERSION
+    vidannot_version: str = __version__
     people: list[Person]
     """Most seen first, with figures for the whole folder."""
     unknown_seconds: float
@@ -405,6 +448,7 @@ class Match(Value):
     """The ids of the people who were looked for."""
     shot: int | None = None
     """An index into the video's `shots`."""
+    shot_id: str | None = None
     start: float | None = None
     end: float | None = None
     photo: str | None = None
@@ -417,7 +461,7 @@ class Match(Value):
     """The lines that hold the words that were looked for."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Collection:
     """Everything in one output folder."""
 
@@ -449,3 +493,18 @@ class Collection:
     @property
     def report(self) -> Path:
         return self.folder / "index.html"
+
+    def table(self, name: TableName) -> "DataFrame":
+        """One of the tables that `exports/` holds as CSV. It needs pandas."""
+        from vidannot.results.tables import data_frame
+
+        return data_frame(self, name)
+
+    def __repr__(self) -> str:
+        counts = (f"{key}={len(getattr(self, key))}" for key in ("people", "videos", "albums"))
+        return f"<Collection {str(self.folder)!r}: {', '.join(counts)}>"
+
+    def _repr_html_(self) -> str:
+        from vidannot.results.notebook import summary
+
+        return summary(self)

@@ -1,0 +1,90 @@
+"""The site, searched byte by byte."""
+
+import re
+import shutil
+from urllib.parse import unquote
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import vidannot
+from tests.conftest import DEMO
+from vidannot.errors import StoreError
+from vidannot.people.edits import Hide, Rename
+
+
+def files(site):
+    return {p.relative_to(site).as_posix(): p.read_bytes() for p in site.rglob("*") if p.is_file()}
+
+
+def holding(site, *words):
+    return [
+        (name, word)
+        for name, data in files(site).items()
+        for word in words
+        if word.lower().encode() in (name.encode() + data).lower()
+    ]
+
+
+def is_grey(picture, box):
+    pixels = np.asarray(Image.open(picture), float)
+    x, y, width, height = (round(v * pixels.shape[1 - n % 2]) for n, v in enumerate(box))
+    return np.abs(pixels[y : y + height, x : x + width] - 128).mean() < 3
+
+
+def test_it_holds_what_its_pages_show_and_no_more(out, album, tmp_path):
+    vidannot.export(out, "otio")
+    [site] = vidannot.export(out, "site")
+    linked = {
+        (page.parent / unquote(address)).resolve().relative_to(site).as_posix()
+        for page in site.rglob("*.html")
+        for address in re.findall(r'(?:src|href)="([^"#]+)', page.read_text("utf-8"))
+    }
+    assert linked | {"report/shots.js"} == set(files(site))
+    assert holding(site, str(tmp_path), str(album.parent), str(DEMO.parent), "sqlite") == []
+    assert not any(path.is_symlink() for path in site.rglob("*"))
+
+
+def test_a_hidden_person_leaves_it_with_their_face_and_name(out, own_album):
+    (own_album / "both.jpg").rename(own_album / "Grace_HOPPER-1984.jpg")
+    vidannot.annotate(own_album, out)
+    [site] = vidannot.export(out, "site")
+    before = vidannot.correct(out, Rename(person="p2", name="Grace Hopper"))
+    assert holding(site, "Grace Hopper")
+    vidannot.correct(out, Hide(items=["p2"]))
+
+    [video] = before.videos
+    theirs = [track for track in video.tracks if track.person == "p2"]
+    assert holding(site, "grace", '"p2"', "p2.html", *(track.id for track in theirs)) == []
+    places = [(video.shots[track.shot].keyframe, track.boxes[0].box) for track in theirs]
+    photos = [photo for album in before.albums for photo in album.photos]
+    places += [(p.preview, face.box) for p in photos for face in p.faces if face.person == "p2"]
+    assert {is_grey(site / picture, box) for picture, box in places} == {True}
+    assert {is_grey(out / picture, box) for picture, box in places} == {False}
+
+
+def test_a_hidden_persons_caption_is_masked(news_output):
+    [video] = vidannot.load(news_output).videos
+    shot, line = next((s, x) for s in video.shots for x in s.text if "Collins" in x.text)
+    vidannot.correct(news_output, Hide(items=["p1"]))
+    [site] = vidannot.export(news_output, "site")
+    assert (holding(site, "Collins"), is_grey(site / shot.keyframe, line.box)) == ([], True)
+
+
+def test_videos_are_copied_when_asked_for_unless_they_show_a_hidden_person(out, caplog):
+    [site] = vidannot.export(out, "site", videos=True)
+    [copy] = site.rglob("*.mp4")
+    assert (copy.is_symlink(), copy.read_bytes()) == (False, DEMO.read_bytes())
+    vidannot.correct(out, Hide(items=["p2"]))
+    assert (copy.exists(), "demo.mp4 shows a hidden person" in caplog.text) == (False, True)
+    vidannot.export(out, "site", off=True)
+    assert not site.exists()
+
+
+def test_the_users_own_folder_is_left_alone(out):
+    (out / "site").mkdir()
+    shutil.copy(DEMO, out / "site/index.html")
+    with pytest.raises(StoreError, match="did not write"):
+        vidannot.export(out, "site")
+    assert files(out / "site") == {"index.html": DEMO.read_bytes()}

@@ -1,0 +1,92 @@
+"""Contact sheets: keyframes with their timecodes and names."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from vidannot.errors import UsageError
+from vidannot.files import whole_file
+from vidannot.publish.exports.text import one_line
+from vidannot.results import Collection, Match
+from vidannot.results.timecode import timecode_at
+
+PICTURE, LINE, GAP = (384, 216), 22, 24
+CELL = PICTURE[0] + GAP, PICTURE[1] + 3 * LINE + 6 + GAP
+COLUMNS, ON_A_PAGE, DOTS_AN_INCH = 4, 28, 200
+"""Such a page fits on A4 and on Letter."""
+MOST_IN_A_PICTURE = 500
+FONTS = "Arial Unicode.ttf", "DejaVuSans.ttf", "segoeui.ttf", "NotoSans-Regular.ttf"
+"""On macOS, Linux and Windows. Pillow looks for them in the system's folders."""
+
+
+class _Cell(NamedTuple):
+    picture: Path
+    lines: tuple[str, str, str]
+
+
+def write_sheet(collection: Collection, matches: list[Match], path: Path) -> None:
+    cells, is_pdf = list(_cells(collection, matches)), path.suffix.lower() == ".pdf"
+    if len(cells) > MOST_IN_A_PICTURE and not is_pdf:
+        raise UsageError(
+            f"{path}: it holds at most {MOST_IN_A_PICTURE} pictures, not {len(cells):,}; make a PDF"
+        )
+    with whole_file(path) as partial:
+        if is_pdf:
+            for first in range(0, len(cells), ON_A_PAGE):
+                page = _page(cells[first : first + ON_A_PAGE], COLUMNS, ON_A_PAGE // COLUMNS)
+                options = {"resolution": DOTS_AN_INCH, "quality": 88, "title": path.stem}
+                page.save(partial, "PDF", append=bool(first), **options)
+        else:
+            columns = min(len(cells), max(COLUMNS, math.isqrt(len(cells))))
+            _page(cells, columns, -(-len(cells) // columns)).save(partial, "JPEG", quality=88)
+
+
+def _cells(collection: Collection, matches: list[Match]) -> Iterator[_Cell]:
+    labels = {person.id: person.label for person in collection.people}
+    videos = {video.id: video for video in collection.videos}
+    photos = {(a.id, photo.path): (a, photo) for a in collection.albums for photo in a.photos}
+    for match in matches:
+        if match.shot is None:
+            album, photo = photos[match.input, match.photo or ""]
+            people = [face.person for face in photo.faces if face.person]
+            place, title = photo.path, album.title
+        else:
+            video = videos[match.input]
+            shot = video.shots[match.shot]
+            span = (timecode_at(video.video, time) for time in (shot.start, shot.end))
+            people, place = shot.people, " to ".join(span)
+            title = f"Shot {match.shot + 1} of {video.title}"
+        names = ", ".join(labels[person] for person in people)
+        yield _Cell(collection.folder / match.picture, (place, title, names))
+
+
+def _page(cells: list[_Cell], columns: int, rows: int) -> Image.Image:
+    page = Image.new("RGB", (GAP + columns * CELL[0], GAP + rows * CELL[1]), "white")
+    for number, (picture, lines) in enumerate(cells):
+        left, top = GAP + number % columns * CELL[0], GAP + number // columns * CELL[1]
+        with Image.open(picture) as image:
+            page.paste(ImageOps.pad(image, PICTURE, color="#eee"), (left, top))
+        for row, (line, colour) in enumerate(zip(lines, ("black", "#666", "black"), strict=True)):
+            place = left, top + PICTURE[1] + 6 + row * LINE
+            ImageDraw.Draw(page).text(place, _fitted(one_line(line)), colour, _font())
+    return page
+
+
+def _fitted(text: str) -> str:
+    kept = text[:100]
+    while _font().getlength(f"{kept}...") > PICTURE[0]:
+        kept = kept[:-1]
+    return text if kept == text else f"{kept}..."
+
+
+@cache
+def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    for name in FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, LINE - 5)
+    return ImageFont.load_default(LINE - 5)
