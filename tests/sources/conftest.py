@@ -20,6 +20,7 @@ def server(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(session, "_quiet_until", {})  # Ports are reused.
+    monkeypatch.setattr(session, "_unreachable_until", {})
     with FakeArchive() as archive:
         yield archive
 

@@ -79,6 +79,7 @@ class FakeArchive:
             entries.append({"name": name, "source": source} | facts | fields)
         metadata = {"identifier": identifier, "mediatype": "movies"} | metadata
         self.items[identifier] = {"metadata": metadata, "files": entries}
+        self.items[identifier]["item_size"] = sum(int(entry["size"] or 0) for entry in entries)
         return f"{self.url}/details/{identifier}"
 
     def add_collection(self, identifier, **metadata):
@@ -123,24 +124,21 @@ class FakeArchive:
         return Reply(status=404)
 
     def _is_private(self, identifier, name=""):
-        item = self.items.get(identifier, {})
-        return item.get("metadata", {}).get("access-restricted-item") == "true" or any(
-            file["name"] == name and file.get("private") for file in item.get("files", [])
-        )
+        files = self.items.get(identifier, {}).get("files", [])
+        return any(file["name"] == name and file.get("private") for file in files)
 
     def _scrape(self, query):
-        """Understands `field:value` terms joined by AND."""
-        if not 100 <= int(query.get("count", 100)) <= 10_000:
-            return {"error": "count is out of range"}
+        """Understands `field:value` terms joined by AND. With `count`, it ignores the cursor."""
         terms = re.findall(r"(\w+):([\w.-]+)", query["q"])
-        found = sorted(
-            identifier
-            for identifier, item in self.items.items()
+        found = [
+            item["metadata"] | {"item_size": item["item_size"]}
+            for _, item in sorted(self.items.items())
             if all(item.get("metadata", {}).get(key) == value for key, value in terms)
-        )
-        start = int(query.get("cursor", 0))
-        end = start + self.page_size
-        page = {"items": [{"identifier": i} for i in found[start:end]], "total": len(found) - start}
+        ]
+        start = 0 if "count" in query else int(query.get("cursor", 0))
+        end, fields = start + self.page_size, query["fields"].split(",")
+        items = [{key: each[key] for key in fields if key in each} for each in found[start:end]]
+        page = {"items": items, "total": len(found) - start}
         return page | ({"cursor": str(end)} if end < len(found) else {})
 
 

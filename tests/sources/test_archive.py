@@ -93,7 +93,9 @@ def test_an_item_that_cannot_be_had_says_why(server, settings, reply, expected):
         ("/details/film/cover.jpg", "no video of that name"),
         ("/search", "search is empty"),
         ("/search?query=subject:nothing", "finds no videos"),
-        ("/search?query=x&and[]=year:1950", "filters"),
+        ("/search?query=x&sin=TXT", "texts or captions"),
+        ("/details/film/start/9/end/3", "does not come after"),
+        ("/details/film?start=soon", "not a time"),
     ],
 )
 def test_a_wrong_link_says_why(server, settings, path, expected):
@@ -102,7 +104,8 @@ def test_a_wrong_link_says_why(server, settings, path, expected):
 
 
 def test_cookies_open_a_restricted_item_and_are_not_rewritten(server, settings, tmp_path):
-    link = server.add_item("tv", {"a.mp4": b"tv"}, **{"access-restricted-item": "true"})
+    link = server.add_item("tv", {"a.mp4": {"data": b"tv", "private": "true"}})
+    assert "restricted" in cause(link, settings)
     settings = with_cookies(settings, tmp_path)
     before = settings.cookies.read_bytes()
     assert fetch(video(link, settings), settings).path.read_bytes() == b"tv"
@@ -151,6 +154,12 @@ def test_a_short_listing_is_reported(server, settings, page):
         ("/search.php?query=a&sort=date", "(a)", "date asc"),
         ("/details/news?query=moon", "(collection:news) AND (moon)", None),
         ("/details/picks", "(collection:news)", None),
+        ("/search?query=a&sin=MD&and[0]=b:%22c%22", '(a) AND (b:"c")', None),
+        (
+            '/details/news?and[]=year:"1"&and[]=year:"2"&and[]=year:[1+TO+5]',
+            '(collection:news) AND (year:"1" OR year:"2") AND (year:[1 TO 5])',
+            None,
+        ),
     ],
 )
 def test_what_is_asked_of_the_search_service(server, settings, path, query, sorts):
@@ -168,24 +177,82 @@ def test_a_name_that_leaves_the_item_is_refused(server, settings, name):
 
 
 def test_an_identifier_in_a_reply_is_checked(server, settings):
-    server.fail("/services", json_reply({"items": [{"identifier": "../media/x"}]}))
+    server.fail(
+        "/services", json_reply({"items": [{"identifier": "../media/x", "mediatype": "movies"}]})
+    )
     assert "not an archive.org identifier" in cause(f"{server.url}/search?query=x", settings)
     assert len(server.requests) == 1
 
 
+def test_a_hidden_facet_is_left_out(server, settings):
+    list(list_link(add_news(server, 1) + '?not[]=subject:"war"', settings))
+    assert server.asked("/services")[0].query["q"].endswith(' AND NOT (subject:"war")')
+
+
+@pytest.mark.parametrize(
+    ("identifier", "collections", "expected"),
+    [("other", ["films"], "another search"), ("news-0", ["News", "tv"], "repeats a page after 2")],
+)
+def test_a_wrong_page_is_not_believed(server, settings, identifier, collections, expected):
+    server.page_size = 2
+    entry = {"identifier": identifier, "mediatype": "movies", "collection": collections}
+    server.fail("/services", None, json_reply({"items": [entry], "cursor": "2"}))
+    *remotes, failure = list_link(add_news(server, 5), settings)
+    assert ([r.name for r in remotes], expected in failure.cause) == (["news-0", "news-1"], True)
+
+
+def test_a_restricted_item_gives_its_public_file(server, settings):
+    files = {"a.mpeg": {"private": "true"}, "a.mp4": {"data": b"open", "original": "a.mpeg"}}
+    link = server.add_item("tv", files, **{"access-restricted-item": "true"})
+    assert fetch(video(link, settings), settings).path.read_bytes() == b"open"
+
+
+@pytest.mark.parametrize(
+    ("ending", "span"),
+    [
+        ("/start/60/end/120", (60, 120)),
+        ("/b.mp4/start/60.5/end/120/", (60.5, 120)),
+        ("?start=1:00&end=120", (60, 120)),
+        ("/b.mp4?t=60/120", (60, 120)),
+        ("/b.mp4?end=1m30s", (0, 90)),
+        ("/b.mp4/start/60", None),
+        ("/b.mp4?start=60", None),
+    ],
+)
+def test_a_range_in_a_link_is_taken_and_a_start_noted(server, settings, ending, span, caplog):
+    remote = video(server.add_item("set", THREE) + ending, settings)
+    assert (remote.span, remote.file) == (span, "b.mp4" if "b.mp4" in ending else "a.mp4")
+    assert ("starts at 60 s; the whole video" in caplog.text) == (span is None)
+
+
 @pytest.mark.parametrize(
     ("finished", "limit", "requests"),
-    [([0, 1, 2], None, 0), ([0, 1], 2, 0), ([0, 1], None, 1), ([0, 2], None, 1), ([2], 1, 1)],
+    [([0, 1, 2], None, 1), ([0, 1], 2, 1), ([0, 1], None, 2), ([0, 2], None, 2), ([2], 1, 2)],
 )
-def test_an_item_is_asked_for_only_if_a_wanted_film_is_unknown(
-    server, settings, finished, limit, requests
-):
+def test_known_films_stand_in_when_the_site_is_down(server, settings, finished, limit, requests):
     link = server.add_item("set", THREE)
     remotes = list(list_link(link, settings))
     server.requests.clear()
+    server.fail("/metadata", Reply(status=503))
     known = remembered(remotes[position] for position in finished)
     assert list(list_link(link, settings, limit, known)) == remotes[:limit]
     assert len(server.requests) == requests
+
+
+@pytest.mark.parametrize("page", ["set", "news"])
+def test_added_and_replaced_films_are_seen_but_not_new_renditions(server, settings, page):
+    def contents():
+        found = list(list_link(f"{server.url}/details/{page}", settings, known=known))
+        known.update(remembered(found))
+        return [fetch(remote, settings).path.read_bytes() for remote in found]
+
+    known = {}
+    server.add_collection("news")
+    server.add_item("set", {"a.avi": b"a", "b.mp4": b"b"}, collection="news")
+    assert contents() == [b"a", b"b"]
+    files = {"a.avi": b"a", "a.mp4": {"original": "a.avi"}, "b.mp4": b"B", "c.mp4": b"c"}
+    server.add_item("set", files, collection="news")
+    assert contents() == [b"a", b"B", b"c"]
 
 
 def test_a_known_collection_is_listed_afresh_and_only_new_members_are_read(server, settings):
@@ -203,6 +270,7 @@ def test_known_and_cached_videos_need_neither_the_server_nor_yt_dlp(server, sett
     remotes = [video(link, settings) for link in links]
     paths = [str(fetch(remote, settings).path) for remote in remotes]
     server.requests.clear()
+    server.fail("/", Reply(status=503))
     script = f"""
 import sys
 from vidannot.sources.links import DownloadSettings, Remote, fetch, list_link
@@ -215,4 +283,4 @@ for link in {links}:
 assert "yt_dlp" not in sys.modules
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).splitlines() == paths
-    assert not server.requests
+    assert len(server.requests) == 1

@@ -3,8 +3,10 @@ import pickle
 
 import pytest
 
+import vidannot
 from tests.sources.fake_archive import Reply
 from tests.sources.listing import cause, changed, remembered, video
+from tests.tapes import tape
 from vidannot.sources.links import fetch, list_link
 
 
@@ -77,3 +79,16 @@ def test_a_redirect_loop_is_given_up(server, settings):
     link = server.add_file("a.mp4", b"x")
     server.fail("/media", *[Reply(status=302, headers={"Location": link})] * 40)
     assert "redirects in a loop" in cause(link, settings)
+
+
+def test_a_range_is_annotated_and_a_replaced_file_scanned(server, settings, tmp_path):
+    def annotate(names):
+        film = tape(tmp_path / "a.mp4", names, codec="mpeg4", sound=None)
+        link = server.add_file("a.mp4", film.read_bytes()) + "#t=1,3"
+        found = vidannot.annotate(link, tmp_path / "out", method="classic")
+        [current] = (each for each in found.videos if not each.missing)
+        return found.run.inputs[0].scanned, [(shot.start, shot.end) for shot in current.shots]
+
+    assert annotate(["rocket", "hopper"]) == (True, [(1, 2), (2, 3)])
+    assert annotate(["rocket", "hopper"]) == (False, [(1, 2), (2, 3)])
+    assert annotate(["rocket", "rocket"]) == (True, [(1, 3)])

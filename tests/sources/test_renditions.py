@@ -53,6 +53,8 @@ def test_files_that_claim_each_other_as_original_are_one_film():
     [
         (file("b.mp4", 720, 50), [file("a.mp4", 1080, 90), file("c.mp4", 480, 20)]),
         (file("b.mp4", 480, 20), [file("a.mpeg", 576, 900), file("c.mp4", 240, 5)]),
+        (file("b.MP4", 360, 20), [file("a.mpeg", 480, 900)]),
+        (file("b.mp4", 1080, 90), [file("a.mpeg", 480, 900), file("a.ogv", 300, 9)]),
         (file("b.mkv", 720, 50), [file("c.mp4", 240, 5)]),
         (file("b.mp4", 1080, 50), [file("a.mp4", 2160, 900)]),
         (file("b.mp4", 1280, 50, width=720), [file("c.mp4", 480, 5, width=270)]),

@@ -36,6 +36,6 @@ def test_the_contract_of_a_site(site, server, settings, publish):  # noqa: F811
         assert site.relist(remote, session).key == remote.key
     download = fetch(pickle.loads(pickle.dumps(remote)), settings)
     assert (download.path.parent, download.path.read_bytes()) == (settings.folder, DATA)
-    asked = len(server.requests)
+    asked = len(server.requests) + (site.NAME != "youtube")  # One check, where files change.
     assert fetch(video(link, settings, known=remembered([remote])), settings) == download
     assert len(server.requests) == asked

@@ -2,12 +2,14 @@
 
 import json
 
+import av
 import pytest
 from yt_dlp.extractor.common import InfoExtractor
 from yt_dlp.utils import ExtractorError
 
 from tests.sources.fake_archive import Reply
 from tests.sources.listing import cause, remembered, video
+from tests.tapes import beeps, numbers, tape
 from vidannot.errors import InputError
 from vidannot.results import Origin
 from vidannot.sources import ytdlp
@@ -38,6 +40,8 @@ def publish(server, monkeypatch):
 
         def read(self, name):
             info = self._download_json(f"{server.url}/media/{name}.json", name)
+            if "warning" in info:
+                self.report_warning(info["warning"], name)
             if "reason" in info:
                 raise ExtractorError(info["reason"], expected=True)
             if "pages" in info:
@@ -58,7 +62,6 @@ def rendition(server, name, width=1280, height=720, vcodec="avc1.4d", **fields):
 @pytest.fixture
 def song(server, publish):
     formats = [
-        rendition(server, "sound", None, None, "none", acodec="mp4a"),
         rendition(server, "muxed", 640, 360, acodec="mp4a"),
         rendition(server, "h264"),
         rendition(server, "av1", vcodec="av01.0"),
@@ -117,6 +120,7 @@ def test_every_form_of_link_is_the_same_known_video(server, settings, song, link
         "/channel/UC" + "x" * 22,
         "/user/name",
         f"/watch?v={A}",
+        "/clip/Ugkx",
     ],
 )
 def test_the_real_extractors_accept_each_form_of_link(path):
@@ -200,3 +204,46 @@ def test_a_video_in_fragments_never_has_a_gap(server, settings, publish):
         fetch(remote, settings)
     server.add_file("2.ts", b"two")
     assert fetch(remote, settings).path.read_bytes() == b"onetwo"
+
+
+def only(kind, film, path):
+    with av.open(str(film)) as whole, av.open(str(path), "w") as part:
+        copy = part.add_stream_from_template(source := getattr(whole.streams, kind)[0])
+        for packet in filter(lambda packet: packet.size, whole.demux(source)):
+            packet.stream = copy
+            part.mux(packet)
+    return path.read_bytes()
+
+
+def test_the_original_comes_at_the_lower_rate_with_its_sound(server, settings, publish, tmp_path):
+    film = tape(tmp_path / "film.mp4", ["rocket"], codec="libx264", sound="aac")
+    sound = {"width": None, "height": None, "vcodec": "none", "acodec": "mp4a"}
+    formats = [
+        rendition(server, "135", 854, 480, fps=25, filesize=None),
+        rendition(server, "298", 854, 480, fps=50, tbr=9000),
+        rendition(server, "136-sr", fps=25),
+        rendition(server, "140-0", **sound, language_preference=10, filesize=None),
+        rendition(server, "140-1", **sound, language_preference=-1, abr=999),
+        rendition(server, "140-drc", **sound, language_preference=10, abr=999),
+    ]
+    publish(A, id=A, title="x", formats=formats)
+    with pytest.raises(InputError, match="cannot be joined"):
+        fetch(video(watch(A), settings), settings)
+    server.add_file("135.mp4", only("video", film, tmp_path / "v.mp4"))
+    server.add_file("140-0.mp4", only("audio", film, tmp_path / "a.mp4"))
+    path = fetch(video(watch(A), settings), settings).path
+    assert (list(numbers(path)), beeps(path)) == (list(numbers(film)), beeps(film))
+
+
+def test_a_clip_or_an_embed_states_a_range(settings, publish, song):
+    publish("Ugkx", _type="url_transparent", url=watch(A), section_start=29, section_end=39.7)
+    links = "https://youtube.com/clip/Ugkx?si=x", f"{SITE}/embed/{A}?start=29&end=39.7"
+    assert {(r.source, r.span) for r in (video(link, settings) for link in links)} == {
+        (watch(A), (29, 39.7))
+    }
+
+
+def test_a_warning_is_shown_and_joins_the_failure(settings, publish, caplog):
+    publish(A, warning="The cookies are no longer valid", reason="Private video")
+    assert cause(watch(A), settings).endswith("yt-dlp warned: The cookies are no longer valid")
+    assert caplog.messages == ["yt-dlp: The cookies are no longer valid"]

@@ -137,8 +137,7 @@ class Batch:
             return self.fingerprints.get(self.stamp(source))
         if not (fetched := self.links.get(source.key)):
             return None
-        is_current = (fetched.remote.md5, fetched.remote.stamp) == (source.md5, source.stamp)
-        return fetched.fingerprint if is_current else None
+        return fetched.fingerprint if fetched.remote.version == source.version else None
 
     def holds(self, place: Path, file: File) -> bool:
         """Whether the file is at that place, as far as this run has looked."""

@@ -4,23 +4,23 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from vidannot.errors import InputError
 from vidannot.results import Failure, Origin
+from vidannot.sources.archive_search import Query, ask, entries_of, search
 from vidannot.sources.cache import Slot
 from vidannot.sources.remote import Known, Remote, without_login
 from vidannot.sources.renditions import File, best_rendition, group_films, text
+from vidannot.sources.times import TIMES_IN_PATH
 from vidannot.web.faults import SIGN_IN, one_line
 from vidannot.web.session import Session
 from vidannot.web.settings import DownloadSettings
 
 NAME = "archive"
-PAGE_SIZE = 1000
 
 _RESTRICTED = f"restricted: archive.org does not offer it for download. {SIGN_IN}"
 
-Query = Mapping[str, list[str]]
 Item = Mapping[str, Any]
 """The reply of the metadata service."""
 
@@ -34,7 +34,7 @@ def _route(link: str, settings: DownloadSettings) -> tuple[str, str, str] | None
     parts, base = urlsplit(without_login(link)), urlsplit(settings.archive_url)
     if parts.netloc.lower() not in ("archive.org", "www.archive.org", base.netloc.lower()):
         return None
-    path = parts.path.removeprefix(base.path.rstrip("/")).rstrip("/")
+    path = TIMES_IN_PATH.sub("", parts.path.removeprefix(base.path.rstrip("/")).rstrip("/"))
     match = re.fullmatch(r"/(details|embed|download|search)(?:\.php|/([^/]+)/?(.*))?", path)
     return (match[1], unquote(match[2] or ""), match[3] or "") if match else None
 
@@ -47,7 +47,7 @@ def list_videos(
     page, identifier, file = route
     query = parse_qs(urlsplit(link).query)
     if page == "search":
-        yield from _search([], query, session, known)
+        yield from _search(None, query, session, known)
     elif file:
         yield _named_film(identifier, file, page == "download", session, known)
     else:
@@ -55,30 +55,37 @@ def list_videos(
 
 
 def _item(
-    identifier: str, query: Query | None, session: Session, known: Known
+    identifier: str, query: Query | None, session: Session, known: Known, size: str = ""
 ) -> Iterator[Remote | Failure]:
-    """An item's films in order. With a `query`, it may also be a collection."""
-    # The item is only asked for at the first film that is not known, which a limit may spare.
-    earlier = {remote.position: remote for remote in known.get(f"archive:{identifier}", [])}
+    """An item's films in order. With a `query`, it may also be a collection.
+
+    `size` is the item's, if a search gave it. While that stays, so do its files.
+    """
+    earlier = sorted(known.get(f"archive:{identifier}", []), key=lambda remote: remote.position)
+    is_unchanged = size and all(remote.item_size == size for remote in earlier)
+    item = _recheck(identifier, session) if earlier and not is_unchanged else None
     listed: set[str] = set()
-    while remote := earlier.get(len(listed)):
-        if remote.key in listed:
-            break
-        yield remote
-        listed.add(remote.key)
-        if len(listed) == remote.films:
-            return
-    item = _read_item(identifier, session)
-    metadata = item["metadata"]
-    if query is not None and text(metadata.get("mediatype")) == "collection":
-        members = text(metadata.get("search_collection")) or f"collection:{identifier}"
-        yield from _search([members], query, session, known)
+    if item is None:
+        # It is only asked for at the first film that is not known, which a limit may spare.
+        for remote in (each for each in earlier if each.position == len(listed)):
+            yield remote
+            listed.add(remote.key)
+            if len(listed) == remote.films:
+                return
+        item = _read_item(identifier, session)
+    if query is not None and text(item["metadata"].get("mediatype")) == "collection":
+        yield from _search({"identifier": identifier} | item["metadata"], query, session, known)
         return
-    films = _films(item, session.settings)
-    for position in range(len(films)):
-        found = _describe(identifier, item, films, position, session.settings)
+    films, held = _films(item), {remote.file for remote in earlier}
+    for position, film in enumerate(films):
+        found = _describe(identifier, item, films, position, session.settings, _held(film, held))
         if isinstance(found, Failure) or found.key not in listed:
             yield found
+
+
+def _held(film: list[File], names: set[str]) -> File | None:
+    """A film that has been scanned keeps its rendition, whatever others the site adds."""
+    return next((file for file in film if file.name in names), None)
 
 
 def _named_film(
@@ -87,18 +94,22 @@ def _named_film(
     """The film that a file belongs to. If `exact`, that very file is the one to download."""
     # Player pages write a space as a plus sign, but names hold real ones too.
     names = [unquote(quoted), unquote(quoted.replace("+", " "))]
-    for remote in known.get(f"archive:{identifier}", []):
-        if any(name in remote.renditions for name in names):
-            return remote
-    item = _read_item(identifier, session)
-    films = _films(item, session.settings)
+    earlier = [r for r in known.get(f"archive:{identifier}", []) if set(names) & set(r.renditions)]
+    item = _recheck(identifier, session) if earlier else _read_item(identifier, session)
+    if item is None:
+        return earlier[0]
+    films = _films(item)
     places = {file.name: (at, file) for at, film in enumerate(films) for file in film}
-    for name in names:
-        if name in places:
-            position, file = places[name]
-            wanted = file if exact and not file.private else None
-            return _describe(identifier, item, films, position, session.settings, wanted)
+    for position, file in (places[name] for name in names if name in places):
+        wanted = _held(films[position], {remote.file for remote in earlier})
+        wanted = wanted or (file if exact and not file.private else None)
+        return _describe(identifier, item, films, position, session.settings, wanted)
     raise InputError("missing: the item has no video of that name. Link to the item itself")
+
+
+def _recheck(identifier: str, session: Session) -> Item | None:
+    link = _link("details", identifier, session.settings)
+    return session.recheck(link, lambda: _read_item(identifier, session))
 
 
 def _read_item(identifier: str, session: Session) -> Item:
@@ -106,7 +117,7 @@ def _read_item(identifier: str, session: Session) -> Item:
         raise InputError("a user's page cannot be listed. Link to a search or a collection")
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", identifier):
         raise InputError("not an archive.org identifier. Check the link")
-    item = _ask(f"metadata/{identifier}", session)
+    item = ask(f"metadata/{identifier}", session)
     if item.get("is_dark"):
         raise InputError("withdrawn: archive.org took the item down. Remove it from the inputs")
     if not isinstance(item.get("metadata"), dict):
@@ -114,25 +125,11 @@ def _read_item(identifier: str, session: Session) -> Item:
     return item
 
 
-def _ask(path: str, session: Session) -> Mapping[str, Any]:
-    reply = session.read_json(f"{session.settings.archive_url.rstrip('/')}/{path}") or {}
-    error = reply.get("error") if isinstance(reply, dict) else "a reply of an unknown form"
-    if error:
-        raise InputError(f"archive.org reports an error: {one_line(text(error))[:200]}")
-    return reply
-
-
-def _entries(reply: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
-    entries = reply.get(key)
-    return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
-
-
-def _films(item: Item, settings: DownloadSettings) -> list[list[File]]:
-    restricted = text(item["metadata"].get("access-restricted-item")).lower() == "true"
-    if restricted and not settings.cookies:
-        raise InputError(_RESTRICTED)
-    films = group_films(map(File.parse, _entries(item, "files")))
+def _films(item: Item) -> list[list[File]]:
+    films = group_films(map(File.parse, entries_of(item, "files")))
     if not films:
+        if text(item["metadata"].get("access-restricted-item")).lower() == "true":
+            raise InputError(_RESTRICTED)
         raise InputError("the item holds no video. Remove it from the inputs")
     return films
 
@@ -165,6 +162,7 @@ def _describe(
         item=f"archive:{identifier}",
         position=position,
         films=len(films),
+        item_size=text(item.get("item_size")),
         source=link,
         name=name,
         origin=Origin(
@@ -191,48 +189,13 @@ def _link(page: str, path: str, settings: DownloadSettings) -> str:
 
 
 def _search(
-    clauses: list[str], query: Query, session: Session, known: Known
+    collection: Mapping[str, Any] | None, query: Query, session: Session, known: Known
 ) -> Iterator[Remote | Failure]:
-    for identifier in _scrape(_search_terms(clauses, query), session):
+    for identifier, size in search(collection, query, session):
         try:
-            yield from _item(identifier, None, session, known)
+            yield from _item(identifier, None, session, known, size)
         except InputError as error:
             yield Failure(source=_link("details", identifier, session.settings), cause=str(error))
-
-
-def _search_terms(clauses: list[str], query: Query) -> dict[str, str]:
-    """What to ask of the search service, for the parameters of a search or collection page."""
-    filters = {*query.get("and[]", []), *query.get("not[]", []), *query.get("sin", [])}
-    if filters - {'mediatype:"movies"'}:
-        raise InputError(
-            "the page's filters cannot be followed. Write them in the query: ?query=year:1950"
-        )
-    clauses = clauses + query.get("query", [])
-    if not clauses:
-        raise InputError("the search is empty. Add ?query= and what to look for")
-    terms = {"q": " AND ".join([*(f"({clause})" for clause in clauses), "mediatype:movies"])}
-    for sort in query.get("sort", []):
-        terms["sorts"] = f"{sort.removeprefix('-')} {'desc' if sort.startswith('-') else 'asc'}"
-    return terms | {"fields": "identifier", "count": str(PAGE_SIZE)}
-
-
-def _scrape(terms: dict[str, str], session: Session) -> Iterator[str]:
-    seen: set[str] = set()
-    page = _ask(f"services/search/v1/scrape?{urlencode(terms)}", session)
-    total = page.get("total")
-    while True:
-        identifiers = dict.fromkeys(text(e.get("identifier")) for e in _entries(page, "items"))
-        fresh = [identifier for identifier in identifiers if identifier not in seen]
-        yield from fresh
-        seen.update(fresh)
-        if not (fresh and page.get("cursor")):
-            break
-        following = terms | {"cursor": page["cursor"]}
-        page = _ask(f"services/search/v1/scrape?{urlencode(following)}", session)
-    if isinstance(total, int) and len(seen) < total:
-        raise InputError(f"archive.org listed only {len(seen)} of {total} items. Run again later")
-    if not seen:
-        raise InputError("archive.org finds no videos there. Check the link")
 
 
 def relist(remote: Remote, session: Session) -> Remote:

@@ -1,7 +1,7 @@
 """The download cache. A file gets its final name only when it is whole and verified.
 
     NAME-HASH.mp4    the media
-    HASH.json        its name, size and origin
+    HASH.json        its name, size, origin and version
     HASH.partial/    a download under way
 
 A server's words reach a path only as a hash, or as ASCII letters and digits.
@@ -31,6 +31,7 @@ class _Record(Value):
     name: str
     size: int
     origin: Origin
+    version: str | None = None
 
 
 def digest(*parts: object) -> str:
@@ -44,7 +45,7 @@ class Slot:
         if settings.folder is None:
             raise UsageError("downloads.folder is not set")
         self._folder = settings.folder.absolute()
-        self._hash = digest(remote.key)
+        self._hash, self._version = digest(remote.key), remote.version
         self._record = self._folder / f"{self._hash}.json"
         self._staging = self._folder / f"{self._hash}.partial"
 
@@ -52,7 +53,7 @@ class Slot:
         try:
             record = _Record.model_validate_json(self._record.read_bytes())
             path = self._folder / Path(record.name).name
-            whole = path.stat().st_size == record.size
+            whole = path.stat().st_size == record.size and record.version in (None, self._version)
         except (OSError, ValidationError):
             return None
         return Download(path=path, origin=record.origin) if whole else None
@@ -94,7 +95,12 @@ class Slot:
                 raise Damaged(fault)
             with staged.open("rb+") as file:
                 os.fsync(file.fileno())
-            record = _Record(name=path.name, size=staged.stat().st_size, origin=remote.origin)
+            record = _Record(
+                name=path.name,
+                size=staged.stat().st_size,
+                origin=remote.origin,
+                version=self._version,
+            )
             write_file(self._record, record.model_dump_json())
             staged.replace(path)
         self.clear()

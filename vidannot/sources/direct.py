@@ -29,7 +29,8 @@ def _describe(link: str, session: Session, known: Known) -> Remote:
     key = f"direct:{digest(without_login(url))}"
     private_link = url if url != source else None
     if known.get(key):
-        return known[key][0].replace(private_link=private_link)
+        now = session.recheck(source, lambda: _describe(link, session, {}))
+        return now or known[key][0].replace(private_link=private_link)
     try:
         headers = session.retrying(url, lambda: _peek(url, session))
     except Damaged as error:  # It has not even a first byte.

@@ -1,5 +1,6 @@
 """Links of every kind: list the videos behind one, then fetch each into the cache."""
 
+import logging
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,11 +13,14 @@ from vidannot.results import Failure
 from vidannot.sources import archive, direct, youtube
 from vidannot.sources.cache import Slot, discard
 from vidannot.sources.remote import Download, Known, Remote, public_link
+from vidannot.sources.times import stated_times
 from vidannot.web.faults import Damaged
 from vidannot.web.session import Progress, Session
 from vidannot.web.settings import DownloadSettings
 
 __all__ = ["discard", "fetch", "list_link"]
+
+log = logging.getLogger(__name__)
 
 
 class Site(Protocol):
@@ -50,8 +54,8 @@ def list_link(
 ) -> Iterator[Remote | Failure]:
     """The videos behind a link, and a failure for each that cannot be had. Writes nothing.
 
-    Failures count towards `limit`, so that it bounds the requests too. Videos in `known` cost
-    no request.
+    Failures count towards `limit`, so that it bounds the requests too. Videos in `known`
+    stand in for those that cannot be checked.
     """
     with Session(settings) as session:
         yield from islice(_list(link.strip(), session, known, limit), limit)
@@ -63,7 +67,16 @@ def _list(
     try:
         _check(link)
         site = next(site for site in SITES if site.owns(link, session.settings))
-        yield from site.list_videos(link, session, known, limit)
+        span = stated_times(link, in_query=site is not direct)
+        videos = site.list_videos(link, session, known, limit)
+        if span and span[1] is not None:  # It is that of the film that the page opens with.
+            yield from (
+                v.replace(span=span) if isinstance(v, Remote) else v for v in islice(videos, 1)
+            )
+            return
+        if span:
+            log.warning(f"{public_link(link)} starts at {span[0]:g} s; the whole video is taken.")
+        yield from videos
     except InputError as error:
         yield Failure(source=public_link(link), cause=str(error))
 

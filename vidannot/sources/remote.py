@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from vidannot.results import Origin
+from vidannot.settings import Span
 from vidannot.values import Value
 
 
@@ -22,6 +23,8 @@ class Remote(Value):
     """Its place among the item's films, from 0."""
     films: int = 1
     """How many films the item has."""
+    item_size: str = ""
+    """Of all the item's files, as the site states it."""
     source: str
     """The link to show. It holds no credentials."""
     name: str
@@ -38,6 +41,13 @@ class Remote(Value):
     """The names of all the item's files that show this film."""
     private_link: str | None = Field(default=None, exclude=True, repr=False)
     """The link as given, if `source` hides part of it. Pickled, but left out of JSON."""
+    span: Span | None = Field(default=None, exclude=True)
+    """The time range that the link states."""
+
+    @property
+    def version(self) -> str:
+        """It changes when the file is replaced. Empty where that cannot happen."""
+        return self.md5 or self.stamp or (str(self.size) if self.file else "")
 
 
 Known = Mapping[str, list[Remote]]

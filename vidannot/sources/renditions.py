@@ -106,12 +106,17 @@ def _same_length(a: File, b: File) -> bool:
 
 
 def best_rendition(film: list[File]) -> File:
-    """The sharpest public rendition up to 720p, or else the smallest."""
+    """The sharpest public MP4 up to 720p, or else the smallest. Browsers play few other kinds."""
     files = [file for file in film if not file.private] or film
+    # The site's old `512Kb MPEG4` copies are too small to know a face by.
+    playable = [
+        f for f in files if f.name.lower().endswith(".mp4") and not 0 < (f.lines or 0) < 360
+    ]
+    files = playable or files
     # The site's own H.264 copies are a safe choice even when their height is not stated.
     lines = {file: file.lines or (480 if file.format.startswith("h.264") else 0) for file in files}
     if fitting := [file for file in files if 0 < lines[file] <= TALLEST]:
-        # A few more lines are not worth an MPEG-2 master of ten times the size.
+        # A few more lines are not worth a file of many times the size.
         sharpest = max(lines[file] for file in fitting)
         files = [file for file in fitting if lines[file] >= 0.8 * sharpest]
     return min(files, key=lambda file: (not file.name.endswith(".mp4"), file.size or float("inf")))

@@ -84,7 +84,7 @@ class Listing:
 
 
 def list_inputs(config: Config, remotes: Iterable[Remote] = ()) -> Listing:
-    """What the config's inputs name. `remotes` were listed before, and cost no request."""
+    """What the config's inputs name. `remotes` were listed before, and serve when offline."""
     known: dict[str, list[Remote]] = {}
     for remote in remotes:
         known.setdefault(remote.item, []).append(remote)
@@ -163,7 +163,8 @@ class _Lister:
                 if isinstance(item, Failure):
                     yield Fault(item.source, item)
                 else:
-                    yield replace(template, source=item.source, remote=item)
+                    span, remote = template.span or item.span, item.replace(span=None)
+                    yield replace(template, source=item.source, remote=remote, span=span)
             return
         self.listing.places.add(named := typed_path(source, Path.cwd()))
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs, urlsplit
@@ -10,7 +11,7 @@ from vidannot.errors import InputError, UsageError, needs_extra
 from vidannot.results import Failure, Origin
 from vidannot.sources.cache import Slot
 from vidannot.sources.remote import Known, Remote
-from vidannot.web.faults import one_line
+from vidannot.web.faults import Damaged, one_line, writing
 from vidannot.web.session import Session
 
 if TYPE_CHECKING:
@@ -53,8 +54,14 @@ def _watch_link(video_id: str) -> str:
 def list_videos(
     link: str, session: Session, known: Known, limit: int | None
 ) -> Iterator[Remote | Failure]:
-    video_id = _video_id(link)
-    if video_id is None:
+    video_id, path = _video_id(link), urlsplit(link).path
+    if path.startswith("/clip/"):
+        youtube = _connect(session)
+        clip = youtube.retrying(lambda: youtube.read(f"https://www.youtube.com{path}"))
+        span = clip["section_start"], clip["section_end"]
+        for found in list_videos(clip["url"], session, known, limit):
+            yield found.replace(span=span) if isinstance(found, Remote) else found
+    elif video_id is None:
         yield from _playlist(link, _connect(session), known, limit)
     elif earlier := known.get(f"youtube:{video_id}"):
         yield earlier[0]
@@ -154,14 +161,24 @@ def download(remote: Remote, session: Session, slot: Slot) -> tuple[Path, Remote
     youtube = _connect(session)
     info = _resolve(video_id, youtube)  # Afresh, since YouTube's file links expire.
 
-    def save() -> Path:
-        if info["protocol"] not in ("http", "https"):
-            slot.clear()  # Resuming in fragments can repeat one, after a kill.
-        path = slot.staged(info["format_id"], info.get("filesize"))
-        youtube.dl(str(path), info)
+    def save(stream: Info) -> Path:
+        path = slot.staged(stream["format_id"], stream.get("filesize"))
+        if stream["protocol"] not in ("http", "https"):
+            for begun in path.parent.glob(f"{path.name}.*"):
+                begun.unlink()  # Resuming in fragments can repeat one, after a kill.
+        youtube.dl(str(path), stream)
         return path
 
-    path = youtube.retrying(save)
+    streams = [{**info, **each} for each in info.get("requested_formats") or [info]]
+    path, *sound = (youtube.retrying(partial(save, stream)) for stream in streams)
+    if sound:
+        from vidannot.media.remuxing import join_streams
+
+        picture, path = path, slot.staged("joined")
+        with writing():
+            if not join_streams(picture, sound[0], path):
+                slot.clear()
+                raise Damaged("its picture and sound cannot be joined")
     # The listed size may be an estimate. yt-dlp has checked the length that the server sent.
-    learned = {"size": None, "file": f"{video_id}.{info['ext']}"}
+    learned = {"size": None, "file": f"{video_id}.{'mp4' if sound else info['ext']}"}
     return path, _describe(video_id, info).replace(**learned)

@@ -1,5 +1,6 @@
-"""yt-dlp, set up to be silent and to need no ffmpeg, with its errors in plain words."""
+"""yt-dlp, set up to need no ffmpeg, with its errors in plain words."""
 
+import logging
 import re
 from collections.abc import Callable, Mapping
 from types import SimpleNamespace
@@ -15,6 +16,8 @@ from vidannot.web.faults import SIGN_IN, UNTRUSTED, Temporary, Unwritable, fault
 from vidannot.web.session import Session
 
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 HOME = "https://www.youtube.com"
 _UPDATE = 'Update yt-dlp and its helpers: pip install -U "yt-dlp[default,deno]"'
@@ -44,9 +47,10 @@ class YouTube(YoutubeDL):  # type: ignore[misc]
         def ignore(message: str) -> None: ...
 
         self._refusal: HTTPError | None = None
+        self._warnings: list[str] = []
         self._session, settings = session, session.settings
         options = {
-            "logger": SimpleNamespace(debug=ignore, warning=ignore, error=ignore),
+            "logger": SimpleNamespace(debug=ignore, warning=self._note_warning, error=ignore),
             "color": "never",
             "noprogress": True,
             "progress_hooks": [self._note_progress],
@@ -57,9 +61,10 @@ class YouTube(YoutubeDL):  # type: ignore[misc]
             "check_formats": False,
             "noplaylist": True,
             "js_runtimes": {"deno": {}, "node": {}},
-            # One stream, since merging needs ffmpeg. `res` is the shorter side.
-            "format": "bv*",
-            "format_sort": ["res:720", "vcodec:h264", "proto", "hasaud"],
+            # `-sr` is upscaled, with invented faces, and `-drc` has its loudness evened out.
+            "format": "bv*[format_id!*=-sr]+(ba[format_id!*=-drc]/ba)/bv*[format_id!*=-sr]/bv*",
+            # `res` is the shorter side, and `lang` puts the original sound before dubbed ones.
+            "format_sort": ["res:720", "fps:30", "vcodec:h264", "proto", "lang", "acodec:aac"],
             "fragment_retries": settings.retries,
             "skip_unavailable_fragments": False,
             # Otherwise a long list ends early with only a warning.
@@ -95,9 +100,19 @@ class YouTube(YoutubeDL):  # type: ignore[misc]
             except InputError:
                 raise
             except Exception as error:  # Extractors fail in any way when a site changes.
-                raise self._explain(error) from error
+                fault = self._explain(error)
+                if self._warnings and type(fault) is InputError:
+                    fault = InputError(f"{fault}. Before that, yt-dlp warned: {self._warnings[-1]}")
+                raise fault from error
 
         return self._session.retrying(HOME, explained)
+
+    def _note_warning(self, message: str) -> None:
+        """Stale cookies, or the lack of a JavaScript runtime, show only here."""
+        words = _without_prefix(message)[:300]
+        if words not in self._warnings:
+            self._warnings.append(words)
+            log.warning(f"yt-dlp: {words}")
 
     def _note_progress(self, status: Mapping[str, Any]) -> None:
         total = status.get("total_bytes")
@@ -108,7 +123,7 @@ class YouTube(YoutubeDL):  # type: ignore[misc]
         cause = error
         while isinstance(inner := _cause_of(cause), BaseException):
             cause = inner
-        words = one_line(re.sub(r"^(ERROR:)?\s*(\[[\w:]+\] ([^\s:]+: )?)?", "", str(cause)))
+        words = _without_prefix(str(cause))
         if isinstance(cause, HTTPError):
             if cause.status == 403:
                 return InputError(f"YouTube refuses the download (HTTP 403). {_UPDATE}")
@@ -131,7 +146,17 @@ class YouTube(YoutubeDL):  # type: ignore[misc]
 def youtube_extractors() -> list[Any]:
     from yt_dlp.extractor import youtube as yt
 
-    return [yt.YoutubeTabIE, yt.YoutubePlaylistIE, yt.YoutubeSearchURLIE, yt.YoutubeIE]
+    return [
+        yt.YoutubeClipIE,
+        yt.YoutubeTabIE,
+        yt.YoutubePlaylistIE,
+        yt.YoutubeSearchURLIE,
+        yt.YoutubeIE,
+    ]
+
+
+def _without_prefix(message: str) -> str:
+    return one_line(re.sub(r"^(ERROR:)?\s*(\[[\w:]+\] ([^\s:]+: )?)?", "", message))
 
 
 def _cause_of(error: BaseException) -> object:

@@ -1,6 +1,7 @@
 """Talking to servers patiently: back-off, `Retry-After`, resuming and progress."""
 
 import json
+import logging
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -26,6 +27,11 @@ LONGEST_OPEN_ENDED = 3600
 
 _quiet_until: dict[str, float] = {}
 """When each host may be asked again. A `Retry-After` binds every link to that host."""
+UNREACHABLE = 60
+"""Seconds for which a host that did not answer is spared further checks."""
+_unreachable_until: dict[str, float] = {}
+
+log = logging.getLogger(__name__)
 
 
 class _Interruption(BaseException):
@@ -37,7 +43,7 @@ class Session(ExitStack):
 
     def __init__(self, settings: DownloadSettings, progress: Progress | None = None) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self._retries = settings, settings.retries
         self.failures = 0
         """Failed tries since the last that made progress."""
         self._progress = progress or (lambda done, total: None)
@@ -102,11 +108,29 @@ class Session(ExitStack):
                 # A long download may break any number of times, as long as it advances.
                 self.failures = 1 if self._done > furthest else self.failures + 1
                 furthest = max(furthest, self._done)
-                if self.failures > self.settings.retries:
+                if self.failures > self._retries:
                     raise InputError(f"{fault}. Try again later") from fault
                 backoff = self.settings.retry_wait * 2 ** min(self.failures - 1, 20)
                 if fault.wait <= LONGEST_WAIT:
                     self.pause(min(backoff, LONGEST_BACKOFF))
+
+    def recheck(self, link: str, ask: Callable[[], T]) -> T | None:
+        """Ask once about what is already known. None, with a warning, if there is no answer."""
+        host = urlsplit(link).netloc
+        if time.monotonic() < _unreachable_until.get(host, 0):
+            return None
+        self._retries = 0
+        try:
+            return ask()
+        except InputError as error:
+            if isinstance(error.__cause__, Temporary):
+                _unreachable_until[host] = time.monotonic() + UNREACHABLE
+                log.warning(f"{host} does not answer, so its videos are taken to be unchanged.")
+            else:
+                log.warning(f"{link} keeps its results, but cannot be checked: {error}")
+            return None
+        finally:
+            self._retries = self.settings.retries
 
     def advance(self, done: int, total: int | None, *, ends: bool = False) -> None:
         """Note that `done` bytes are held. `ends` vouches for a download of unknown size."""
