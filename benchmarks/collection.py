@@ -1,4 +1,4 @@
-"""Whole-process times of the commands that users wait for, on a folder of 100 videos.
+"""Whole-process times of the commands that users wait for, on folders of 10 and 100 videos.
 
     python -m benchmarks.collection DATA
 
@@ -28,43 +28,60 @@ def make_videos(data, work):
     return folder
 
 
-def report(what, times):
-    print(f"| {what} | {statistics.median(times):.2f} |", flush=True)
+def in_process(call):
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
 
 
 def time_commands(videos, out):
-    subprocess.run([*VIDANNOT, "annotate", videos, "-o", out], check=True)
-    person = vidannot.load(out).people[0]
-    lead, photo = person.id, out / person.thumbnail
+    """The median seconds of each."""
+    first = measure([*VIDANNOT, "annotate", *videos, "-o", out])[0]
+    found = vidannot.load(out)
+    video, lead, face = found.videos[0], found.people[0].id, out / found.people[0].thumbnail
+    render = ["render", out, "--force", "-o"]
     commands = {
-        "--help": lambda _: ["--help"],
-        "annotate, nothing changed": lambda _: ["annotate", videos, "-o", out],
-        "people": lambda _: ["people", out],
-        "people name, for the most seen": lambda n: ["people", out, "name", lead, f"Name {n}"],
-        "find --name": lambda _: ["find", out, "--name", lead],
-        "find --photo": lambda _: ["find", out, "--photo", photo],
+        "`annotate`, with nothing changed": lambda _: ["annotate", *videos, "-o", out],
+        "`people`": lambda _: ["people", out],
+        "`people name`, for the person seen most": lambda n: ["people", out, "name", lead, f"N{n}"],
+        "`shots split`": lambda n: ["shots", out, "split", video.id, str(10.3 + n)],
+        "`find --name`": lambda _: ["find", out, "--name", lead],
+        "`find --scale`": lambda _: ["find", out, "--scale", "wide"],
+        "`find --photo`": lambda _: ["find", out, "--photo", face],
+        "`find --picture`": lambda _: ["find", out, "--picture", out / video.shots[0].keyframe],
     }
-    print("| Command | Seconds |\n|---|---|")
+    times = {"`annotate`": first}
     for what, words in commands.items():
-        report(what, [measure([*VIDANNOT, *words(n)])[0] for n in range(3)])
-    times = []
-    for number in range(3):
-        start = time.perf_counter()
-        vidannot.correct(out, Rename(person=lead, name=f"Other {number}"))
-        times.append(time.perf_counter() - start)
-    report("the same edit in a running process, as in review", times)
-    for name in ("edl", "otio", "eaf"):
-        report(
-            f"export --format {name}", [measure([*VIDANNOT, "export", out, "--format", name])[0]]
-        )
+        times[what] = statistics.median(measure([*VIDANNOT, *words(n)])[0] for n in range(3))
+    calls = {
+        "`load`, in a running process": lambda: vidannot.load(out),
+        "`correct`, likewise": lambda: vidannot.correct(out, Rename(person=lead, name="Other")),
+    }
+    times |= {what: in_process(call) for what, call in calls.items()}
+    once = {
+        "`render`, a reel of one whole 360p video": [*render, out / "a.mp4", "--input", video.id],
+        "`render`, a PDF of every shot": [*render, out / "a.pdf"],
+        "`export`, as `otio`": ["export", out, "--format", "otio"],
+        "`export`, as `eaf`": ["export", out, "--format", "eaf"],
+        "`export`, as a `site`": ["export", out, "--format", "site"],
+        "`people name`, with those three kept up": ["people", out, "name", lead, "Last"],
+    }
+    print(
+        len(videos), "videos,", sum(len(each.shots) for each in found.videos), "shots", flush=True
+    )
+    return times | {what: measure([*VIDANNOT, *words])[0] for what, words in once.items()}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, default=Path("outputs/benchmark"))
-    parser.add_argument("--output", type=Path, help="Keep the output folder here.")
+    parser.add_argument("--output", type=Path, help="Keep the output folders here.")
     arguments = parser.parse_args()
+    videos = sorted(make_videos(arguments.data, arguments.work).iterdir())
     with tempfile.TemporaryDirectory() as scratch:
-        out = arguments.output or Path(scratch)
-        time_commands(make_videos(arguments.data, arguments.work), out)
+        root = arguments.output or Path(scratch)
+        few, many = (time_commands(videos[:count], root / str(count)) for count in (10, 100))
+    print("| Command | 10 videos, s | 100 videos, s | Ratio |\n|---|---|---|---|")
+    for what in few:
+        print(f"| {what} | {few[what]:.1f} | {many[what]:.1f} | {many[what] / few[what]:.1f} |")

@@ -1,7 +1,9 @@
 """Putting a picture and its sound in one MP4, without encoding either again."""
 
 import heapq
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 
@@ -20,10 +22,10 @@ def join_streams(picture: Path, sound: Path, path: Path) -> bool:
             sources = seen.streams.video[0], heard.streams.audio[0]
             # `opaque` copies the codec's parameters as they are, so it needs no encoder.
             copies = {s.type: joined.add_stream_from_template(s, opaque=True) for s in sources}
-            packets = (
-                filter(lambda p: p.size, d) for d in (seen.demux(video=0), heard.demux(audio=0))
+            packets = heapq.merge(
+                _packets(seen, sources[0]), _packets(heard, sources[1]), key=_time
             )
-            for packet in heapq.merge(*packets, key=lambda p: (p.dts or 0) * (p.time_base or 0)):
+            for packet in packets:
                 packet.stream = copies[packet.stream.type]
                 joined.mux(packet)
     except OSError:
@@ -31,3 +33,11 @@ def join_streams(picture: Path, sound: Path, path: Path) -> bool:
     except (InputError, av.FFmpegError, IndexError):
         return False
     return True
+
+
+def _packets(container: av.container.InputContainer, stream: av.stream.Stream) -> Iterator[Any]:
+    return (packet for packet in container.demux(stream) if packet.size)
+
+
+def _time(packet: Any) -> float:
+    return float((packet.dts or 0) * packet.time_base)
