@@ -123,7 +123,7 @@ def move(
             metavar="FACE...", help="A face's id, or the name of a photo with one face."
         ),
     ],
-    to: Annotated[str, typer.Option(metavar="PERSON|new")],
+    to: Annotated[str, typer.Option(metavar="PERSON|new", help="An id or a name, or `new`.")],
     name: NewName = "",
 ) -> None:
     """Give tracks or photos to another person, or to a new one."""
@@ -153,7 +153,7 @@ def add(
     context: typer.Context,
     input: Input,
     where: Annotated[str, typer.Argument(metavar="TIME|PHOTO")],
-    to: Annotated[str, typer.Option(metavar="PERSON|new")],
+    to: Annotated[str, typer.Option(metavar="PERSON|new", help="An id or a name, or `new`.")],
     box: Annotated[
         tuple[float, float, float, float] | None,
         typer.Option(metavar="X Y W H", help="A face, as fractions of the picture."),

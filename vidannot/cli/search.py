@@ -42,7 +42,9 @@ def _selectors(
     scale: Annotated[list[str] | None, _any_of("close-up|medium|wide")] = None,
     setup: Annotated[list[int] | None, _any_of("N")] = None,
     tags: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help=_REPEAT)] = None,
-    monochrome: Annotated[bool | None, typer.Option("--monochrome/--colour")] = None,
+    monochrome: Annotated[
+        bool | None, typer.Option("--monochrome/--colour", help="Shots in one hue, or the others.")
+    ] = None,
     inputs: Annotated[
         list[str] | None,
         typer.Option("--input", metavar="INPUT", help=f"A path, file name, title or id. {_REPEAT}"),

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from vidannot.errors import StoreError
 from vidannot.files import whole_file
 from vidannot.media.pixels import Pixels, shrink
+from vidannot.media.pyav import ONE_THREAD
 
 TICKS, SAMPLES = 90_000, 48_000
 """A second."""
@@ -36,6 +38,7 @@ class Writer:
         coder.pix_fmt, coder.time_base, coder.thread_type = "yuv420p", Fraction(1, TICKS), "AUTO"
         coder.colorspace = coder.color_primaries = coder.color_trc = BT709
         self._audio = container.add_stream("aac", SAMPLES, layout="stereo") if has_sound else None
+        self._converter = VideoReformatter()
         self._resamplers: dict[object, av.AudioResampler] = {}
 
     def show(self, pixels: Pixels, time: float) -> None:
@@ -44,11 +47,18 @@ class Writer:
         own = np.array(pixels.shape[1::-1])
         inner = (own * (size / own).min()).round().clip(1).astype(int)
         width, height = (size if (size - inner).max() <= 2 else inner).tolist()
-        left, top = (size - (width, height)) // 2
-        canvas = np.zeros((size[1], size[0], 3), np.uint8)
-        canvas[top : top + height, left : left + width] = shrink(pixels, (width, height))
-        frame = av.VideoFrame.from_ndarray(canvas, "bgr24").reformat(
-            format="yuv420p", dst_colorspace="ITU709"
+        pixels = (
+            pixels if (width, height) == pixels.shape[1::-1] else shrink(pixels, (width, height))
+        )
+        across, down = (size - (width, height)).tolist()
+        if across or down:
+            bars = (down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)
+            pixels = np.pad(pixels, bars)
+        frame = self._converter.reformat(
+            av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), "bgr24"),
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            **ONE_THREAD,
         )
         frame.pts = self._last_tick = max(self._last_tick + 1, round(time * TICKS))
         frame.time_base = Fraction(1, TICKS)

@@ -70,7 +70,7 @@ def _page(cells: list[_Cell], columns: int, rows: int) -> Image.Image:
     for number, (picture, lines) in enumerate(cells):
         left, top = GAP + number % columns * CELL[0], GAP + number // columns * CELL[1]
         with Image.open(picture) as image:
-            page.paste(ImageOps.pad(image, PICTURE, color="#eee"), (left, top))
+            page.paste(ImageOps.pad(image, PICTURE, Image.Resampling.BILINEAR, "#eee"), (left, top))
         for row, (line, colour) in enumerate(zip(lines, ("black", "#666", "black"), strict=True)):
             place = left, top + PICTURE[1] + 6 + row * LINE
             ImageDraw.Draw(page).text(place, _fitted(one_line(line)), colour, _font())

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from vidannot.errors import InputError
@@ -67,9 +67,14 @@ def hours_minutes_seconds(seconds: int) -> str:
 
 
 def timecode_at(video: VideoInfo, time: float) -> str:
+    timebase, rate, first = _clock_of(video)
+    return timebase.timecode(first + max(0, round((time - video.picture_start) * rate)))
+
+
+@lru_cache(1)
+def _clock_of(video: VideoInfo) -> tuple[Timebase, float, int]:
     timebase = Timebase.of(video)
-    frames = max(0, round((time - video.picture_start) * timebase.rate))
-    return timebase.timecode(timebase.frame(video.timecode) + frames)
+    return timebase, float(timebase.rate), timebase.frame(video.timecode)
 
 
 def time_of(video: VideoInfo, timecode: str) -> float:

@@ -44,7 +44,6 @@ class Query:
         pictures = [scaled(plain, round(SIDE * scale)) for scale in SCALES]
         counts = [min(MOST_POINTS, round(POINTS * max(1, scale**2))) for scale in SCALES]
         places, values = zip(*map(describe, pictures, counts), strict=True)
-        self._sizes = [picture.shape[::-1] for picture in pictures]
         self._levels = np.repeat(np.arange(len(SCALES)), list(map(len, places)))
         self._places, self._values = np.vstack(places), np.vstack(values)
 
