@@ -41,6 +41,8 @@ def test_a_file_saved_on_windows(tmp_path):
         ("jobs: 1\njobs: 2", "line 2: 'jobs' is given twice"),
         ('output: "C:\\Users\\me"', "Windows paths in single"),
         ("scan:\n\tsample_rate: 2", "not tabs"),
+        ("```yaml\njobs: 2\n```", "remove the ``` lines"),
+        ("jobs:\xa02\nmethod: paper", "no-break spaces"),
         ("- a", "`key: value` lines"),
         ("a: " + "[" * 40 + "]" * 40, "nested deeper than the limit of 32"),
         ("#" * 4_000_001, "over the limit of 4 MB"),

@@ -138,3 +138,8 @@ def test_every_person_given_gets_a_timeline(out):
 def test_a_wrong_format_names_the_right_one(typed, meant):
     with pytest.raises(UsageError, match=f"did you mean .*{meant}"):
         vidannot.export("nowhere", typed)
+
+
+def test_an_accent_is_exported_alike_however_it_was_typed(out):
+    (out / "people.yaml").write_text("people: [{id: p1, name: Zoe\u0308}]", "utf-8")
+    assert set(vidannot.load(out).table("people").label) == {"Zo\xeb", "Person 2"}

@@ -1,6 +1,7 @@
 """Reading the files that users type, with errors that name the file, the key and the way out."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +18,11 @@ HINTS = {
     "quoted scalar": "close the quotes, and put Windows paths in single ones",
     "cannot start any token": "indent with spaces, not tabs; quote text that starts with a sign",
 }
+PASTED = {
+    r"(?m)^```": "remove the ``` lines",
+    r"(?m)^[ \-\w]*:?\xa0": "replace its no-break spaces with plain ones",
+}
+"""What copying from a web page leaves."""
 
 
 def read_text(path: Path, limit: int = MAX_CONFIG_BYTES) -> str:
@@ -42,6 +48,7 @@ def parse_yaml(text: str, path: Path) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         hint = next((f" ({hint})" for sign, hint in HINTS.items() if sign in str(error)), "")
+        hint = next((f" ({why})" for sign, why in PASTED.items() if re.search(sign, text)), hint)
         raise UsageError(f"{path}: {line}{error.problem}{hint}") from error
     except yaml.YAMLError as error:
         raise UsageError(f"{path}: not YAML text: {str(error).splitlines()[0]}") from error

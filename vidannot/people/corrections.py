@@ -1,5 +1,6 @@
 """`people.yaml`: what the user has said about who is who. It cannot be computed again."""
 
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -32,6 +33,8 @@ def _checked_moment(text: str) -> str:
     return text
 
 
+Words = Annotated[str, AfterValidator(lambda text: unicodedata.normalize("NFC", text))]
+"""macOS and pasted text may write an accent apart from its letter."""
 WrittenMoment = Annotated[str, AfterValidator(_checked_moment)]
 PersonId = Annotated[str, Field(pattern=r"^p[1-9]\d{0,8}$")]
 WrittenLocation = Annotated[str, AfterValidator(_checked_location)]
@@ -41,8 +44,8 @@ class Entry(Value):
     """One person. Faces under different entries are different people."""
 
     id: PersonId | None = None
-    name: str | None = None
-    also_called: list[str] = []
+    name: Words | None = None
+    also_called: list[Words] = []
     """The names of people who were merged into this one."""
     not_called: list[str] = []
     """Names that captions suggested, and the user rejected."""
@@ -59,8 +62,8 @@ class Entry(Value):
 
 class ShotNote(Value):
     shot: WrittenMoment
-    note: str = ""
-    tags: list[str] = []
+    note: Words = ""
+    tags: list[Words] = []
 
     @staticmethod
     def joined(notes: "list[ShotNote]") -> tuple[str, list[str]]:
