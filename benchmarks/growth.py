@@ -35,7 +35,7 @@ def make_folder(out, count):
             tracks.append(
                 track.replace(shot=0, start=number, end=number + 1.5, boxes=boxes, best=0)
             )
-            thumbnails.append(seen.picture("faces", *key))
+            thumbnails.append(seen.thumbnail(key))
             faces.append([seen.faces(key)[0].pack()])
         video, shot = scan.structure.video.replace(duration=length), scan.structure.shots[0]
         analyses = {

@@ -55,9 +55,9 @@ def test_only_the_users_word_is_certain_in_every_result(out):
     rows = [
         row
         for name in ("appearances", "photo_faces")
-        for row in csv.reader((out / f"exports/{name}.csv").read_text("utf-8").splitlines()[1:])
+        for row in csv.DictReader((out / f"exports/{name}.csv").read_text("utf-8").splitlines())
     ]
-    assert {row[-2]: float(row[-1]) for row in rows} == after
+    assert {row["face"]: float(row["confidence"]) for row in rows} == after
     written = json.loads((out / found.videos[0].directory / "annotations.json").read_text("utf-8"))
     assert all(track["confidence"] == after[track["id"]] for track in written["tracks"])
     assert (out / "report/people/p2.html").read_text("utf-8").count("Confirmed") == 2

@@ -48,7 +48,7 @@ def test_only_a_caption_suggests_a_name_and_exports_keep_it_apart(news_original)
     assert (clue.input, clue.time) == (found.videos[0].id, pytest.approx(0.5, abs=0.25))
     assert (news_original / clue.picture).read_bytes().startswith(b"\xff\xd8")
     rows = {row["person"]: row for row in table(news_original, "people")}
-    assert (rows["p1"]["name"], rows["p1"]["suggested_name"]) == ("Person 1", "Eileen Collins")
+    assert (rows["p1"]["name"], rows["p1"]["suggested_name"]) == ("", "Eileen Collins")
     assert "Eileen" not in next(news_original.glob("exports/vtt/*")).read_text("utf-8")
 
 

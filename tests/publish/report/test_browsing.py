@@ -110,7 +110,7 @@ def test_a_link_to_a_person_shows_their_lane_and_first_shot(page, tmp_path):
 def test_a_missing_video_gives_keyframes_until_a_copy_is_opened(page, tmp_path, clip):
     video = samples.video("v", [[], ["p1"]])
     visit_video(page, tmp_path / "out", video)
-    expect(page.locator(".trouble")).to_contain_text("is gone")
+    expect(page.locator(".trouble")).to_contain_text("is not at hand")
     visit_video(page, tmp_path / "out", video, tmp_path / "moved.webm")
     expect(page.locator(".trouble")).to_contain_text("has moved")
     page.click("#next")
