@@ -14,6 +14,7 @@ from vidannot.pipeline import CLUSTERS, VIDEO_PEOPLE, identify
 from vidannot.scan.analyser import Analysis
 from vidannot.scan.analysers.faces import Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes
+from vidannot.scan.analysers.looks import ShotLooks
 from vidannot.store.analyses import save_analyses
 from vidannot.store.database import open_store
 
@@ -44,8 +45,10 @@ def make_folder(out, count):
             ),
             "faces": Analysis(Tracks(tracks=tracks), thumbnails, faces),
             "keyframes": Analysis(KeyframeTimes(times=[0])),
+            "looks": Analysis(ShotLooks()),
         }
-        save_analyses(store, Fingerprint(content=file.fingerprint), file.analyses, analyses)
+        keys = {name: file.analyses[name] for name in analyses}
+        save_analyses(store, Fingerprint(content=file.fingerprint), keys, analyses)
         for table in (CLUSTERS, VIDEO_PEOPLE):
             store.replace(table, {})
     return vidannot.annotate(DEMO, out)

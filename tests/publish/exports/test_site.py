@@ -78,6 +78,8 @@ def test_videos_are_copied_when_asked_for_unless_they_show_a_hidden_person(out, 
     assert (copy.is_symlink(), copy.read_bytes()) == (False, DEMO.read_bytes())
     vidannot.correct(out, Hide(items=["p2"]))
     assert (copy.exists(), "demo.mp4 shows a hidden person" in caplog.text) == (False, True)
+    vidannot.forget(out, "p2")
+    assert not copy.exists()
     vidannot.export(out, "site", off=True)
     assert not site.exists()
 

@@ -63,7 +63,7 @@ def site_files(snapshot: Snapshot) -> Iterator[Output]:
 
 
 def _videos(snapshot: Snapshot, collection: Collection) -> dict[str, Path]:
-    """Moving pictures are not masked, so one that shows a hidden person stays out."""
+    """Moving pictures are not masked, so one that shows a hidden or forgotten person stays out."""
     if not snapshot.setup.site_videos:
         return {}
     private = {
@@ -71,9 +71,8 @@ def _videos(snapshot: Snapshot, collection: Collection) -> dict[str, Path]:
     }
     media, kept = media_files(collection), {}
     for item in (item for item in snapshot.inputs if item.id in media):
-        scan = item.files[0].scan
-        lines = snapshot.seen.scans[scan].lines
-        if scan in private or any(snapshot.is_secret(line.text) for line in lines):
+        scan = snapshot.seen.scans[key := item.files[0].scan]
+        if key in private or scan.erasures or any(snapshot.is_secret(x.text) for x in scan.lines):
             log.warning(f"{item.source} shows a hidden person, so the site has only its keyframes.")
         elif (file := media[item.id][1]).is_file():
             kept[item.id] = file
