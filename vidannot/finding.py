@@ -13,7 +13,7 @@ from vidannot.errors import InputError, UsageError
 from vidannot.folder import current_collection
 from vidannot.identify.clustering import Group
 from vidannot.identify.references import subject
-from vidannot.paths import recalled_path
+from vidannot.paths import as_texts, recalled_path
 from vidannot.people.corrections import parse_corrections
 from vidannot.people.editing import find_person
 from vidannot.pipeline import identify
@@ -59,7 +59,7 @@ def find(
     >>> [match.photo or match.start for match in vidannot.find("out", names=["p1", "p2"])]
     [8.0, 'both.jpg']
     """
-    names, people, inputs = _each(names), _each(people), _each(inputs)
+    names, people, inputs = as_texts(names), as_texts(people), as_texts(inputs)
     fields = {
         "content": content,
         "camera": camera,
@@ -89,7 +89,8 @@ def find(
             )
             found = matches.together(collection, every, some)
         if inputs:
-            ids = {item.id for typed in inputs for item in Catalogue(store).called(typed)}
+            catalogue = Catalogue(store)
+            ids = {item.id for typed in inputs for item in catalogue.called(typed)}
             found = [match for match in found if match.input in ids]
     if alike is not None:
         by_place = {(m.input, m.picture): m for m in found}
@@ -105,15 +106,11 @@ def find(
     if wanted.given:
         found = selection.with_fields(collection, found, wanted)
     if text is not None:
-        are_read = [each.text_read for each in (*collection.videos, *collection.albums)]
+        are_read = [each.text_read for each in collection.inputs]
         if any(are_read) or not snapshot.said.notes:
             _check(collection, are_read, "text has been read", " with --text")
         found = selection.with_words(collection, found, text)
     return found
-
-
-def _each(given: str | Path | Iterable[str | Path]) -> list[str]:
-    return [str(given)] if isinstance(given, str | Path) else list(map(str, given))
 
 
 def _check(holder: Collection | Store, ready: list[bool], done: str, how: str) -> None:

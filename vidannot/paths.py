@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
@@ -25,6 +26,11 @@ def is_link(source: str) -> bool:
 def readable(name: str | Path) -> str:
     """A file name as text that any file can hold, whatever bytes it is made of."""
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+
+
+def as_texts(given: str | Path | Iterable[str | Path]) -> list[str]:
+    """One name or path, or several."""
+    return [str(given)] if isinstance(given, str | Path) else list(map(str, given))
 
 
 def folded(text: str) -> str:

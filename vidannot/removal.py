@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vidannot.errors import UsageError
-from vidannot.paths import folded, recalled_path
+from vidannot.paths import as_texts, folded, recalled_path
 from vidannot.people.assignment import Identity
 from vidannot.people.corrections import parse_corrections, render_without
 from vidannot.people.editing import find_person
@@ -53,7 +53,7 @@ def remove(
     >>> vidannot.remove("out", ["demo.mp4"]).videos
     []
     """
-    names = [str(inputs)] if isinstance(inputs, str | Path) else list(map(str, inputs))
+    names = as_texts(inputs)
     if not names and not missing:
         raise UsageError("give the inputs to remove, or ask for those that are missing")
     with open_store(folder, write=True) as store:

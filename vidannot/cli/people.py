@@ -226,7 +226,7 @@ def correct(context: typer.Context, **edit: object) -> "Collection":
 
 
 def _print_people(collection: "Collection") -> None:
-    sources = {each.id: each.source for each in (*collection.videos, *collection.albums)}
+    sources = {each.id: each.source for each in collection.inputs}
     labels = {person.id: person.name or person.id for person in collection.people}
     rows: list[tuple[object, ...]] = []
     for person in collection.people:

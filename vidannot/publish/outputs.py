@@ -17,7 +17,7 @@ from vidannot.publish.pictures import picture_files
 from vidannot.publish.report.media import drop_proxies
 from vidannot.publish.report.pages import report_files
 from vidannot.publish.snapshot import Snapshot
-from vidannot.results import Annotations, Collection, People
+from vidannot.results import Collection, People
 from vidannot.values import Value
 
 
@@ -65,7 +65,7 @@ def write_results(snapshot: Snapshot) -> Published:
 
 def _json(collection: Collection) -> Iterator[Output]:
     people = People(people=collection.people, unknown_seconds=collection.unknown_seconds)
-    inputs: list[Annotations] = [*collection.videos, *collection.albums]
+    inputs = collection.inputs
     files: dict[str, Value] = {f"{each.directory}/annotations.json": each for each in inputs}
     for path, value in (files | {"people.json": people}).items():
         yield Output(path, partial(_line, value), (value,))

@@ -100,6 +100,10 @@ class Collection:
     """Only in the result of `correct`: the edit that was made, taken back or made again."""
 
     @property
+    def inputs(self) -> list[VideoAnnotations | AlbumAnnotations]:
+        return [*self.videos, *self.albums]
+
+    @property
     def unknown_seconds(self) -> float:
         return round(sum(video.unknown_seconds for video in self.videos), 3)
 

@@ -38,7 +38,7 @@ def _inputs(collection: Collection) -> Iterator[Row]:
         *("seconds", "unknown_seconds", "photos", "people", *Editing.model_fields, "complete"),
         *("vidannot_version", "method", "settings", "scanned_with"),
     )
-    for item in _each_input(collection):
+    for item in collection.inputs:
         own: Row
         if isinstance(item, VideoAnnotations):
             own = item.date, item.origin.link if item.origin else None, item.video.timecode
@@ -100,7 +100,7 @@ def _screen_time(collection: Collection) -> Iterator[Row]:
         *("input", "source", *_FIGURES, *_SHARES),
         *("title", "date", "input_seconds", "unknown_seconds"),
     )
-    for item in _each_input(collection):
+    for item in collection.inputs:
         own: Row = (None,) * 3
         if isinstance(item, VideoAnnotations):
             own = item.date, item.seconds, item.unknown_seconds
@@ -110,7 +110,7 @@ def _screen_time(collection: Collection) -> Iterator[Row]:
 
 def _people(collection: Collection) -> Iterator[Row]:
     yield *_FIGURES, *_SHARES
-    yield from _figures(collection.people, _each_input(collection))
+    yield from _figures(collection.people, collection.inputs)
 
 
 def _pairs(collection: Collection) -> Iterator[Row]:
@@ -192,10 +192,6 @@ def data_frame(collection: Collection, name: TableName) -> "DataFrame":
         import pandas as pd
     columns, *rows = TABLES[name](collection)
     return pd.DataFrame(rows, columns=list(columns))
-
-
-def _each_input(collection: Collection) -> list[VideoAnnotations | AlbumAnnotations]:
-    return [*collection.videos, *collection.albums]
 
 
 def _by_id(item: Annotations) -> dict[str | None, Person]:

@@ -81,7 +81,7 @@ class Review:
         """Everyone that a face can be given to, and everything that can be restored."""
         self.catch_up()
         collection = self._collection
-        titles = {each.id: each.title for each in (*collection.videos, *collection.albums)}
+        titles = {each.id: each.title for each in collection.inputs}
         return {
             "revision": self.revision,
             "names": {**self.names},
@@ -175,7 +175,7 @@ class Review:
         self.catch_up()
         collection, seen = self._collection, views.appearances(self._collection)
         holders = {folded(person.name): person.id for person in collection.people if person.name}
-        titles = {each.id: each.title for each in (*collection.videos, *collection.albums)}
+        titles = {each.id: each.title for each in collection.inputs}
         return [
             {
                 "person": _card(person, seen[person.id], person.label),

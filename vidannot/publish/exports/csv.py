@@ -15,7 +15,7 @@ BY_PERSON = False
 
 
 def export(collection: Collection, person: str | None) -> Iterator[Output]:
-    has_text = any(each.text_read for each in (*collection.videos, *collection.albums))
+    has_text = any(each.text_read for each in collection.inputs)
     for name, rows in TABLES.items():
         if name != "text" or has_text:
             yield Output.of(f"exports/{name}.csv", _table(rows(collection)))

@@ -13,7 +13,7 @@ from vidannot.paths import MEDIA_LINKS
 from vidannot.publish.manifest import Output
 from vidannot.publish.report import text, views
 from vidannot.publish.report.media import is_heard_in_browsers, media_files, proxy_of
-from vidannot.results import AlbumAnnotations, Annotations, Collection, VideoAnnotations
+from vidannot.results import Annotations, Collection
 
 _HERE = Path(__file__).parent
 OVERVIEW_PICTURES = 240
@@ -49,7 +49,7 @@ def pages(
     by_input: dict[str | None, list[str]] = defaultdict(list)
     for path in map(PurePosixPath, sorted(exports or ())):
         by_input[path.stem if path.parts[2:] else None].append(str(path))
-    inputs: list[VideoAnnotations | AlbumAnnotations] = [*collection.videos, *collection.albums]
+    inputs = collection.inputs
     for item in inputs:
         yield _page(
             f"report/inputs/{item.id}.html",
@@ -121,7 +121,7 @@ def _environment() -> Environment:
 
 
 def _overview(collection: Collection, exports: list[str]) -> str:
-    inputs = [*collection.videos, *collection.albums]
+    inputs = collection.inputs
     fewest, most = STRIP_LIMITS
     notes: dict[str, list[Annotations]] = {}
     for item in inputs:
