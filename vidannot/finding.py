@@ -23,7 +23,7 @@ from vidannot.results import Camera, Collection, Content, Match, Scale, shot_id_
 from vidannot.scan.analysers.faces import Faces, Tracks
 from vidannot.scan.analysers.shots import Shots, Structure
 from vidannot.scan.analysers.views import Views, ViewTimes
-from vidannot.scan.locations import shot_at
+from vidannot.scan.observations import shot_at
 from vidannot.search import matches, selection
 from vidannot.store import history, views
 from vidannot.store.analyses import table_of

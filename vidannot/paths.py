@@ -12,6 +12,7 @@ from vidannot.errors import UsageError
 
 CORRECTIONS_FILE = "people.yaml"
 MEDIA_LINKS = "report/media"
+SITE = "site"
 STORE_FOLDER = ".vidannot"
 """Marks an output folder."""
 _LINK = re.compile(r"(?i)\s*([a-z][a-z\d+.-]+://|(www\.)?(archive\.org|youtube\.com|youtu\.be)/)")

@@ -170,9 +170,7 @@ def scan(store: Store, config: Config, progress: bool) -> Scanned:
         note_failures(catalogue, listing, [f for f in faults if ids or not f.is_slip], batch)
         if ids:
             setup = _follow_settings(store, catalogue, batch, pool, config, setup)
-    if "site" in config.exports:
-        setup = setup.replace(site_videos=config.site_videos)
-    catalogue.save(kept := setup.exporting(config.exports) if ids else before)
+    catalogue.save(kept := setup if ids else before)
     decoded = {id: not batch.new_analyses.isdisjoint(catalogue.by_id[id].analyses) for id in ids}
     failures = list(dict.fromkeys(fault.failure for fault in faults))
     skipped = list(dict.fromkeys(listing.skipped))

@@ -13,6 +13,7 @@ from vidannot.store.records import FolderSettings
 from vidannot.text.models import find_ocr_models
 
 REMEDY = "run `vidannot models FOLDER` where there is a network, and set VIDANNOT_MODELS to it"
+_FOLDERS = "models", "text_models", "known_people"
 
 log = logging.getLogger("vidannot")
 
@@ -25,7 +26,7 @@ def choose_settings(
         downloads = config.downloads.replace(folder=folder / STORE_FOLDER / "downloads")
         config = config.replace(downloads=downloads)
     stored = {}
-    for key in ("models", "text_models", "known_people"):
+    for key in _FOLDERS:
         if given := getattr(config, key):
             stored[key] = stored_path(given.absolute(), folder)
         elif old := getattr(before, key, None):
@@ -40,15 +41,14 @@ def choose_settings(
     reads = config.text if is_stated else before and before.settings.scan.ocr
     ocr = find_ocr_models(places.get("text_models")).checksum if reads else None
     settings = settings.replace(scan=settings.scan.replace(ocr=ocr))
-    return config, FolderSettings(
-        settings=settings,
-        fallback=fallback,
-        models=stored.get("models"),
-        text_models=stored.get("text_models"),
-        known_people=stored.get("known_people"),
-        portraits=before.portraits if before and "known_people" in stored else None,
-        exports=before.exports if before else [],
+    setup = (before or FolderSettings(settings=settings)).replace(
+        settings=settings, fallback=fallback, **{key: stored.get(key) for key in _FOLDERS}
     )
+    if not setup.known_people:
+        setup = setup.replace(portraits=None)
+    if "site" in config.exports or "site_videos" in config.model_fields_set:
+        setup = setup.replace(site_videos=config.site_videos)
+    return config, setup.exporting(config.exports)
 
 
 def _method(

@@ -11,7 +11,7 @@ from vidannot.people.recutting import pieces, recut
 from vidannot.results import ShotSpan, Sighting
 from vidannot.scan.analysers.faces import TrackRecord
 from vidannot.scan.analysers.keyframes import KeyframeTimes
-from vidannot.scan.locations import FaceLocation, Moment, TrackIndex, shot_at
+from vidannot.scan.locations import FaceLocation, Moment, TrackIndex
 from vidannot.scan.observations import Observations, Scan, TrackId
 
 Still = Callable[[str, float], bytes | None]
@@ -95,7 +95,7 @@ def _amended(
                 TrackRecord(shot=number, start=start, end=end, boxes=boxes, best=0, quality=0)
             )
     if old:
-        sources = _sources(old, shots)
+        sources = [_sources(scan, shot) for shot in shots]
         times, looks = scan.keyframe_times, scan.looks
         amended.keyframes = [
             next((n for n in own if shot.start <= times[n] < shot.end or shot == old[n]), None)
@@ -118,18 +118,14 @@ def _amended(
     return amended
 
 
-def _sources(old: list[ShotSpan], new: list[ShotSpan]) -> list[list[int]]:
-    """The old shots that each new one overlaps, most first."""
-    starts = [shot.start for shot in old]
-    return [
-        sorted(
-            range(
-                shot_at(starts, shot.start), shot_at(starts, max(shot.start, shot.end - 0.002)) + 1
-            ),
-            key=lambda n: max(shot.start, old[n].start) - min(shot.end, old[n].end),
-        )
-        for shot in new
-    ]
+def _sources(scan: Scan, shot: ShotSpan) -> list[int]:
+    """The scan's shots that a new one overlaps, most first."""
+    old = scan.structure.shots
+    first, last = scan.shot_at(shot.start), scan.shot_at(max(shot.start, shot.end - 0.002))
+    return sorted(
+        range(first, last + 1),
+        key=lambda n: max(shot.start, old[n].start) - min(shot.end, old[n].end),
+    )
 
 
 def _with_pieces(cluster: Cluster, more: dict[TrackId, list[TrackId]]) -> Cluster:
@@ -172,6 +168,9 @@ class _Pictures:
         return cut_out(self._frame(track.scan, seen.time), seen.box, PORTRAIT_SIDE)
 
     def _frame(self, key: str, time: float) -> bytes:
-        shots = self.stored.scans[key].structure.shots
-        number = max(0, shot_at([shot.start for shot in shots], time))
-        return (self.still(key, time) if shots else None) or self.stored.keyframe(key, number)
+        scan = self.stored.scans[key]
+        # Where a forgotten name stood is forgotten too, so no new frame could be masked.
+        is_readable = scan.structure.video and not scan.erased_lines
+        return (is_readable and self.still(key, time)) or self.stored.keyframe(
+            key, scan.shot_at(time)
+        )

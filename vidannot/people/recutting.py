@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from vidannot.results import ShotSpan, Transition
 from vidannot.scan.analysers.faces import TrackRecord
-from vidannot.scan.locations import shot_at
+from vidannot.scan.observations import shot_at
 
 SLACK = 0.07
 """Seconds by which another scan may place the same boundary."""
@@ -17,7 +17,7 @@ NUDGE = 1.0
 
 def frame_at(shots: list[ShotSpan], time: float) -> tuple[float, int]:
     """The time and number of the frame that is on screen. At a variable rate, it is an estimate."""
-    shot = shots[max(0, shot_at([each.start for each in shots], time))]
+    shot = shots[shot_at([each.start for each in shots], time)]
     period = (shot.end - shot.start) / (shot.end_frame - shot.start_frame)
     frames = math.floor((time + 0.0011 - shot.start) / period)
     return round(shot.start + frames * period, 6), shot.start_frame + frames

@@ -18,6 +18,7 @@ class ShotEditor:
         self, scan: Scan, stored: Scan, label: str, is_ours: Callable[[str], bool]
     ) -> None:
         """`label` names the file in corrections, and `is_ours` knows any other name for it."""
+        self.shot_at = scan.shot_at
         self._shots, self._found = scan.structure.shots, stored.structure.shots
         self._name, self._label, self._is_ours = scan.names[0], label, is_ours
 
@@ -37,13 +38,6 @@ class ShotEditor:
                 return self._nudge(before, self._boundary(edit.time), edit.frames)
             case Note():
                 return self._note(before, edit)
-
-    def shot_at(self, time: float) -> int:
-        return next(
-            n
-            for n, shot in enumerate(self._shots)
-            if time + 0.001 < shot.end or shot is self._shots[-1]
-        )
 
     def middle_of(self, number: int) -> str:
         return str(Moment(self._label, (self._shots[number].start + self._shots[number].end) / 2))

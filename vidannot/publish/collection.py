@@ -133,17 +133,16 @@ class _Builder:
         for track in tracks:
             if track.person:
                 present[track.shot].setdefault(track.person, []).append((track.start, track.end))
-        for number, unseen in self._snapshot.unseen_by_shot(file.scan).items():
-            present[number] |= {person: [] for person in unseen if person not in present[number]}
-        notes = self._snapshot.notes_by_shot(file.scan)
         tally, shots, (text, fixed) = Tally(), [], lines.by_shot(self._lines(file), spans)
         false = {t.track for t in self._snapshot.assignment.false_faces if t.scan == file.scan}
         looks = looks_of(scan, (n for n in range(len(scan.tracks)) if n not in false))
         for number, (span, people, time) in enumerate(zip(spans, present, times, strict=True)):
+            for person in self._snapshot.unseen.get((file.scan, number), []):
+                people.setdefault(person, [])
             for each in (tally, self.overall):
                 each.add_picture(people, item.id, start=span.start)
             path = keyframe_path(item, file, number)
-            note, tags = ShotNote.joined(notes.get(number, []))
+            note, tags = ShotNote.joined(self._snapshot.shot_notes.get((file.scan, number), []))
             shots.append(
                 Shot(
                     shot_id=shot_id_of(item.id, span),

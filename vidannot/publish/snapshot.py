@@ -12,11 +12,12 @@ from vidannot.people.assignment import Assignment
 from vidannot.people.corrections import Corrections, ShotNote
 from vidannot.people.suggestions import Suggestion, captions_of, suggest
 from vidannot.results import Failure, InputStatus
-from vidannot.scan.locations import shot_at
 from vidannot.scan.observations import Observations, TrackId
 from vidannot.store.records import File, FolderSettings, Input
 
 T = TypeVar("T")
+ShotId = tuple[str, int]
+"""A scan, and the number of one of its shots."""
 
 
 @dataclass(frozen=True)
@@ -35,26 +36,21 @@ class Snapshot:
     said: Corrections
     """What that holds."""
 
-    def notes_by_shot(self, scan: str) -> dict[int, list[ShotNote]]:
-        return self._by_shot(scan, ((note.shot, note) for note in self.said.notes))
-
-    def unseen_by_shot(self, scan: str) -> dict[int, list[str]]:
-        """The ids of those who are in a shot by the user's word alone."""
-        return self._by_shot(scan, self._unseen)
+    @cached_property
+    def shot_notes(self) -> dict[ShotId, list[ShotNote]]:
+        return self._by_shot((note.shot, note) for note in self.said.notes)
 
     @cached_property
-    def _unseen(self) -> list[tuple[str, str]]:
+    def unseen(self) -> dict[ShotId, list[str]]:
+        """The ids of those who are in a shot by the user's word alone."""
         shown = (p for p in self.assignment.people if p.tracks and not p.hidden)
-        return [(text, p.id) for p in shown if p.entry for text in p.entry.in_shots]
+        return self._by_shot((text, p.id) for p in shown if p.entry for text in p.entry.in_shots)
 
-    def _by_shot(self, scan: str, written: Iterable[tuple[str, T]]) -> dict[int, list[T]]:
-        starts, found = (
-            [shot.start for shot in self.seen.scans[scan].structure.shots],
-            dict[int, list[T]](),
-        )
+    def _by_shot(self, written: Iterable[tuple[str, T]]) -> dict[ShotId, list[T]]:
+        found: dict[ShotId, list[T]] = {}
         for text, value in written:
-            for time in times_by_scan(self.seen, self.said, [text]).get(scan, ()):
-                found.setdefault(shot_at(starts, time), []).append(value)
+            for key, [time] in times_by_scan(self.seen, self.said, [text]).items():
+                found.setdefault((key, self.seen.scans[key].shot_at(time)), []).append(value)
         return found
 
     def faults(self, item: Input) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vidannot.results import Box, ShotSpan
 from vidannot.scan.analysers.faces import TrackRecord
-from vidannot.scan.observations import Observations, TrackId
+from vidannot.scan.observations import Observations, TrackId, shot_at
 
 MAX_OFFSET = 0.8
 """In face widths. Another detector, or a sample a moment later, places a face this far off."""
@@ -95,14 +95,11 @@ class TrackIndex:
 
     def nearest(self, time: float, box: Box) -> tuple[float, int] | None:
         """The offset and number of the nearest track, if one is near enough."""
+        if self._starts and time + 0.001 <= self._starts[0]:  # A cut may lie between.
+            return None
         numbers = self._nearby.get((self.shot_at(time), int(time)), [])
         best = min(((_offset(self._tracks[n], time, box), n) for n in numbers), default=None)
         return best if best and best[0] <= MAX_OFFSET else None
-
-
-def shot_at(starts: list[float], time: float) -> int:
-    # Written times are rounded to a millisecond.
-    return bisect_left(starts, time + 0.001) - bool(starts)
 
 
 def _offset(track: TrackRecord, time: float, box: Box) -> float:

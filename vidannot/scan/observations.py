@@ -1,5 +1,6 @@
 """What phase one hands on: the analyses of every file in a folder."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,11 @@ class TrackId(NamedTuple):
         return f"{self.scan[:10]}-{self.track}"
 
 
+def shot_at(starts: list[float], time: float) -> int:
+    """The first shot also takes any time before it. Written times are rounded to a millisecond."""
+    return max(0, bisect_left(starts, time + 0.001) - 1)
+
+
 @dataclass(frozen=True)
 class Scan:
     """The analyses of one video or photo."""
@@ -46,6 +52,13 @@ class Scan:
     def holds(self, time: float) -> bool:
         shots = self.structure.shots
         return shots[0].start <= time + 0.001 and time < shots[-1].end if shots else not time
+
+    def shot_at(self, time: float) -> int:
+        return shot_at(self._starts, time)
+
+    @cached_property
+    def _starts(self) -> list[float]:
+        return [shot.start for shot in self.structure.shots]
 
     @cached_property
     def structure(self) -> Structure:
@@ -71,10 +84,13 @@ class Scan:
     def lines(self) -> list[Line]:
         return cast(Lines, self.records["text"]).lines if "text" in self.records else []
 
+    @property
+    def erased_lines(self) -> int:
+        return cast(Lines, self.records["text"]).erased if "text" in self.records else 0
+
     @cached_property
     def erasures(self) -> int:
-        lines = cast(Lines, self.records["text"]).erased if "text" in self.records else 0
-        return lines + sum(track.erased for track in self.tracks)
+        return self.erased_lines + sum(track.erased for track in self.tracks)
 
 
 @dataclass(frozen=True)

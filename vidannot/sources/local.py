@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from vidannot.errors import InputError
 from vidannot.media.suffixes import PHOTO_SUFFIXES, RAW_SUFFIXES, VIDEO_SUFFIXES
-from vidannot.paths import GENERATED_FOLDERS, STORE_FOLDER, WINDOWS_PATH, typed_path
+from vidannot.paths import GENERATED_FOLDERS, SITE, STORE_FOLDER, WINDOWS_PATH, typed_path
 
 SYSTEM_FOLDERS = frozenset({"@eaDir", "$RECYCLE.BIN", "System Volume Information", "__MACOSX"})
 
@@ -71,4 +71,6 @@ def files_below(folder: Path, unreadable: list[OSError]) -> Iterator[Path]:
 
 
 def _is_generated(path: Path) -> bool:
-    return path.name in {*GENERATED_FOLDERS, STORE_FOLDER} and (path.parent / STORE_FOLDER).is_dir()
+    is_site = path.name == SITE and (path / "report/static").is_dir()  # Or it is the user's own.
+    is_ours = is_site or path.name in {*GENERATED_FOLDERS, STORE_FOLDER}
+    return is_ours and (path.parent / STORE_FOLDER).is_dir()

@@ -11,7 +11,7 @@ from PIL import Image
 import vidannot
 from tests.conftest import DEMO
 from vidannot.errors import StoreError
-from vidannot.people.edits import Hide, Rename
+from vidannot.people.edits import Hide, Rename, Split
 
 
 def files(site):
@@ -82,6 +82,31 @@ def test_videos_are_copied_when_asked_for_unless_they_show_a_hidden_person(out, 
     assert not copy.exists()
     vidannot.export(out, "site", off=True)
     assert not site.exists()
+
+
+def test_its_videos_outlast_a_later_run(out, album):
+    [site] = vidannot.export(out, "site", videos=True)
+    vidannot.annotate(album, out)
+    assert len(list(site.rglob("*.mp4"))) == 1
+
+
+def test_it_is_not_taken_for_footage(own_album):
+    (own_album / "tape.mp4").write_bytes(DEMO.read_bytes())
+    before = vidannot.annotate(own_album, own_album / "out", method="classic")
+    vidannot.export(before.folder, "site", videos=True)
+    after = vidannot.annotate(own_album, before.folder)
+    assert (after.videos, after.albums) == (before.videos, before.albums)
+
+
+def test_a_new_shot_does_not_bring_back_a_forgotten_name(news_output):
+    [video] = vidannot.load(news_output).videos
+    line = next(x for x in video.shots[0].text if "Collins" in x.text)
+    vidannot.forget(news_output, "p1")
+    for time in (1, 1.4, 2):
+        [video] = vidannot.correct(news_output, Split(input=video.id, time=time)).videos
+    [site] = vidannot.export(news_output, "site")
+    keyframes = [root / s.keyframe for s in video.shots[1:3] for root in (news_output, site)]
+    assert {is_grey(keyframe, line.box) for keyframe in keyframes} == {True}
 
 
 def test_the_users_own_folder_is_left_alone(out):

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from vidannot.errors import UsageError
-from vidannot.paths import MEDIA_LINKS, STORE_FOLDER, folded
+from vidannot.paths import MEDIA_LINKS, SITE, STORE_FOLDER, folded
 from vidannot.publish.collection import build_collection
 from vidannot.publish.manifest import Copy, Manifest, Output
 from vidannot.publish.pictures import picture_files
@@ -22,7 +22,6 @@ from vidannot.scan.observations import Observations, TrackId
 from vidannot.store.records import Input
 
 BY_PERSON = False
-SITE = "site"
 
 log = logging.getLogger(__name__)
 
