@@ -10,7 +10,7 @@ from pathlib import Path
 import vidannot
 from benchmarks.speed import VIDANNOT, measure
 from vidannot.media.fingerprints import Fingerprint
-from vidannot.pipeline import CLUSTERS, VIDEO_PEOPLE, identify
+from vidannot.pipeline.identifying import CLUSTERS, VIDEO_PEOPLE, identify
 from vidannot.scan.analyser import Analysis
 from vidannot.scan.analysers.faces import Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes

@@ -17,7 +17,7 @@ from vidannot.faces.description import Description, unit
 from vidannot.identify.clustering import Group
 from vidannot.identify.people import across_files, represent
 from vidannot.kernels import Pointset
-from vidannot.pipeline import identify
+from vidannot.pipeline.identifying import identify
 from vidannot.scan.observations import TrackId
 from vidannot.settings import IdentifySettings
 from vidannot.store.database import open_store

@@ -3,10 +3,11 @@
 Names load on first use, so that `vidannot --help` need not wait for NumPy.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.3.0"
+from vidannot.lazy import load_on_use
+
+__version__ = "0.3.1"
 
 if TYPE_CHECKING:
     from vidannot.config import Config as Config
@@ -22,24 +23,18 @@ if TYPE_CHECKING:
     from vidannot.removal import remove as remove
     from vidannot.rendering import render as render
     from vidannot.results import Collection as Collection
-else:
-    _MODULE_OF = {
-        "Collection": "results",
-        "Config": "config",
-        "VidannotError": "errors",
-        "annotate": "pipeline",
-        "find": "finding",
-        "render": "rendering",
-        "fetch_models": "faces.models",
-        **dict.fromkeys(["correct", "export", "load", "repair"], "folder"),
-        **dict.fromkeys(["forget", "remove"], "removal"),
-    }
-    __all__ = list(_MODULE_OF)
 
-    def __dir__():
-        return __all__
-
-    def __getattr__(name):
-        if name not in _MODULE_OF:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+load_on_use(
+    __name__,
+    {
+        "config": "Config",
+        "errors": "VidannotError",
+        "faces.models": "fetch_models",
+        "finding": "find",
+        "folder": "correct export load repair",
+        "pipeline": "annotate",
+        "removal": "forget remove",
+        "rendering": "render",
+        "results": "Collection",
+    },
+)

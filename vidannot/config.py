@@ -19,9 +19,11 @@ from vidannot.paths import is_link, typed_path
 from vidannot.results import Method
 from vidannot.results.timecode import TIMECODE
 from vidannot.settings import IdentifySettings, ScanSettings
+from vidannot.validation import validate
 from vidannot.values import Value
 from vidannot.web.settings import DownloadSettings
-from vidannot.yaml_file import read_yaml, validate
+from vidannot.wording import seconds_of
+from vidannot.yaml_file import read_yaml
 
 Format = Literal["csv", "vtt", "eaf", "otio", "edl", "xmp", "site"]
 """Each names a module of `publish.exports`."""
@@ -39,9 +41,8 @@ _ALSO_KNOWN_AS = {
 
 
 def _seconds(value: Any) -> Any:
-    if isinstance(value, str) and re.fullmatch(r"\d+(:[0-5]?\d){1,2}(\.\d+)?", value):
-        return sum(float(part) * 60**place for place, part in enumerate(value.split(":")[::-1]))
-    return value
+    is_clock = isinstance(value, str) and re.fullmatch(r"\d+(:[0-5]?\d){1,2}(\.\d+)?", value)
+    return seconds_of(value) if is_clock else value
 
 
 def _lower(value: Any) -> Any:

@@ -31,6 +31,15 @@ class StoreError(VidannotError):
 
 
 @contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Readers give only the cause, since a batch lists it beside the input. This adds the name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+
+
+@contextmanager
 def needs_extra(extra: str, feature: str) -> Iterator[None]:
     """Turn a failed import of an optional package into the line that installs it."""
     try:

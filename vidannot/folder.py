@@ -10,12 +10,14 @@ from pathlib import Path
 from vidannot.config import Config, Format
 from vidannot.errors import StoreError, UsageError
 from vidannot.identify.ids import Ids
-from vidannot.paths import folded
+from vidannot.paths import as_texts, folded
 from vidannot.people.corrections import parse_corrections, render_corrections
-from vidannot.people.editing import Editor, find_person
+from vidannot.people.editing import Editor
 from vidannot.people.edits import Edit, Redo, Undo
+from vidannot.people.lookup import find_person
 from vidannot.people.reverting import reverted
-from vidannot.pipeline import IDS, identify, is_published, publish
+from vidannot.pipeline.identifying import IDS, identify
+from vidannot.pipeline.publishing import current_collection, publish
 from vidannot.proxies import make_proxies
 from vidannot.publish.collection import build_collection
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
@@ -28,7 +30,7 @@ from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store, locked, open_store
 from vidannot.store.records import SETTINGS
 from vidannot.store.repair import rebuild
-from vidannot.yaml_file import validate
+from vidannot.validation import validate
 
 
 def load(folder: str | Path) -> Collection:
@@ -56,7 +58,7 @@ def correct(folder: str | Path, edit: Edit) -> Collection:
     """
     with open_store(folder, write=True) as store:
         before = identify(store)
-        text, parse = before.corrections, partial(parse_corrections, folder=store.folder)
+        text, parse = before.corrections_text, partial(parse_corrections, folder=store.folder)
 
         def revert(*texts: str) -> str:
             return render_corrections(reverted(*map(parse, texts)), text)
@@ -67,7 +69,7 @@ def correct(folder: str | Path, edit: Edit) -> Collection:
         else:
             ids, find_file = store.get(IDS) or Ids(), partial(_scan_of, store, before)
             editor = Editor(
-                before.seen, before.stored, before.assignment, parse(text), ids, find_file
+                before.seen, before.stored, before.assignment, before.corrections, ids, find_file
             )
             corrections, summary = editor.apply(edit)
             step = history.save(store, text, render_corrections(corrections, text), summary)
@@ -76,14 +78,13 @@ def correct(folder: str | Path, edit: Edit) -> Collection:
 
 def _scan_of(store: Store, snapshot: Snapshot, typed: str, time: float, photo: str | None) -> str:
     """Of a video at a time, or of an album's photo."""
-    inputs = Catalogue(store).called(typed)
-    for item, file in [(each, file) for each in inputs for file in each.files]:
+    item = Catalogue(store).called(typed)
+    for file in item.files:
         scan = snapshot.seen.scans[file.scan]
         if folded(file.path) == folded(photo) if photo else not item.is_album and scan.holds(time):
             return file.scan
-    raise UsageError(
-        f"{inputs[0].source} has no " + (f"photo {photo!r}" if photo else f"frame at {time:g} s")
-    )
+    lacking = f"photo {photo!r}" if photo else f"frame at {time:g} s"
+    raise UsageError(f"{item.source} has no {lacking}")
 
 
 def closest_pairs(folder: str | Path, limit: int = 20) -> list[tuple[str, str]]:
@@ -107,9 +108,8 @@ def export(
     >>> [path.name for path in vidannot.export("out", ["otio", "edl"], person="p1")]
     ['p1.otio', 'p1.edl']
     """
-    listed = formats if isinstance(formats, str) else list(formats)
-    names = dict.fromkeys(validate({"exports": listed}, Config, "").exports)
-    typed = [person] if isinstance(person, str) else list(person or ())
+    names = dict.fromkeys(validate({"exports": as_texts(formats)}, Config, "").exports)
+    typed = as_texts(() if person is None else person)
     if videos and "site" not in names:
         raise UsageError("only a site can hold the videos")
     for name in names:
@@ -156,9 +156,3 @@ def repair(folder: str | Path) -> list[str]:
         else:
             Manifest(folder).update([])
     return lost
-
-
-def current_collection(store: Store, snapshot: Snapshot, *, is_checked: bool = False) -> Collection:
-    if not store.is_writable or (is_published(store, snapshot) and not is_checked):
-        return build_collection(snapshot)
-    return publish(store, snapshot).collection

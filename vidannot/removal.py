@@ -8,11 +8,12 @@ from pathlib import Path
 from vidannot.errors import UsageError
 from vidannot.paths import as_texts, folded, recalled_path
 from vidannot.people.assignment import Identity
-from vidannot.people.corrections import parse_corrections, render_without
-from vidannot.people.editing import find_person
+from vidannot.people.corrections import render_without
+from vidannot.people.lookup import find_person
 from vidannot.people.suggestions import captions_of
 from vidannot.people.tags import tagged_faces
-from vidannot.pipeline import ANCHORS, CLUSTERS, PUBLISHED, identify, publish
+from vidannot.pipeline.identifying import ANCHORS, CLUSTERS, identify
+from vidannot.pipeline.publishing import PUBLISHED, publish
 from vidannot.publish.report.media import drop_proxies
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection
@@ -111,12 +112,9 @@ def forget(folder: str | Path, person: str) -> Forgotten:
             CLUSTERS, {"": [c for _, own in clusters for c in own if c.name not in names]}
         )
         store.replace(PUBLISHED, {})
-        corrections = parse_corrections(before.corrections, store.folder)
-        history.rewrite(
-            store,
-            before.corrections,
-            render_without(corrections, before.corrections, who.id, who.entry, names),
-        )
+        text = before.corrections_text
+        rest = render_without(before.corrections, text, who.id, who.entry, names)
+        history.rewrite(store, text, rest)
         collection = publish(store, identify(store)).collection
         store.commit()
         store.sql("VACUUM")  # Earlier releases left deleted rows in the file's free space.

@@ -21,7 +21,7 @@ from examples.make_demo import view
 from tests.clips import COMMAND, cast, cli, clip, long_clip, results, wait_until
 from tests.sources.fake_archive import FakeArchive
 from vidannot.batch.pool import Pool
-from vidannot.batch.worker import Job
+from vidannot.batch.tasks import Job
 from vidannot.config import Config
 from vidannot.errors import UsageError
 from vidannot.scan.analysers.shots import Shots

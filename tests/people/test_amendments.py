@@ -193,3 +193,16 @@ def test_every_close_pair_is_asked_about(out, monkeypatch):
         asked.append(pairs[0])
         vidannot.correct(out, Separate(people=pairs[0]))
     assert len(set(asked)) == len(asked) == 6  # Among four of her.
+
+
+def test_the_table_of_people_lines_up_in_any_script(out):
+    for person, name in ("p1", "山田太郎"), ("p2", "Zoë"):
+        vidannot.correct(out, Rename(person=person, name=name))
+    rows = cli("people", out).stdout.replace("山田太郎", "wide1234").splitlines()[1:3]
+    assert [row.index(".") for row in rows] == [16, 16]
+
+
+def test_a_box_is_not_added_by_asking_to_remove_it(out):
+    box = "--box", 0.1, 0.1, 0.2, 0.2
+    done = cli("people", out, "add", "demo.mp4", 1, "--to", "p1", *box, "--remove")
+    assert (done.returncode, (out / "people.yaml").exists()) == (2, False)

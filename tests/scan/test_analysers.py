@@ -6,7 +6,7 @@ import pytest
 
 import vidannot
 from tests.clips import cast, clip, results
-from vidannot.pipeline import identify
+from vidannot.pipeline.identifying import identify
 from vidannot.scan import analysers
 from vidannot.scan.analyser import Analyser, Analysis, Joined
 from vidannot.scan.analysers import ANALYSERS, keys_of, with_needs
@@ -30,7 +30,7 @@ class Counter(Analyser):
     name, version, Record = "counts", 1, Counts
     frames = shots = 0
 
-    def take_miniature(self, frame, miniature):
+    def take_sample(self, sample):
         self.frames += 1
 
     def end_shot(self, shot):
@@ -110,7 +110,7 @@ def test_turning_an_analyser_on_adds_its_result_and_changes_no_other(video, tmp_
     with open_store(tmp_path / "out") as store:
         [scan] = identify(store).seen.scans.values()
     assert (scan.records["counts"], results(tmp_path / "out")) == (
-        Counts(frames=75, shots=3),
+        Counts(frames=3, shots=3),
         before,
     )
 
@@ -132,13 +132,13 @@ def test_an_older_result_serves_while_its_file_is_away_and_is_then_renewed(
 
 
 def test_a_new_version_of_clustering_runs_again(demo_output, monkeypatch):
-    from vidannot import pipeline
+    from vidannot.pipeline import identifying
 
-    calls, cluster = [], pipeline.cluster_people
+    calls, cluster = [], identifying.cluster_people
     monkeypatch.setattr(
-        pipeline, "cluster_people", lambda *given: calls.append(1) or cluster(*given)
+        identifying, "cluster_people", lambda *given: calls.append(1) or cluster(*given)
     )
     before = vidannot.load(demo_output)
     assert not calls
-    monkeypatch.setattr(pipeline, "CLUSTERER", pipeline.CLUSTERER._replace(version=99))
+    monkeypatch.setattr(identifying, "CLUSTERER", identifying.CLUSTERER._replace(version=99))
     assert (vidannot.load(demo_output), calls) == (before, [1])

@@ -20,7 +20,6 @@ from vidannot.scan.analysers.faces import Faces
 from vidannot.scan.decoding import scan_video
 from vidannot.scan.sampling import Sampler
 from vidannot.settings import METHODS
-from vidannot.shots.similarity import MINIATURE_SIZE
 
 
 @pytest.mark.parametrize("method", ["classic", "hybrid"])
@@ -133,11 +132,7 @@ def test_windows_tile_the_video_and_avoid_transitions(tmp_path, seed, monkeypatc
         following = frames_of(name, seconds=random.uniform(1.5, 3))
         frames = dissolve(frames, following, 15) if random.random() < 0.5 else frames + following
     with Video(encode(tmp_path / "a.mp4", frames, options={"preset": "ultrafast"})) as video:
-        windows = list(
-            Sampler(25, random.choice([0.3, 1, 4])).windows(
-                (f, f.miniature(MINIATURE_SIZE)) for f in video.frames()
-            )
-        )
+        windows = list(Sampler(25, random.choice([0.3, 1, 4])).windows(video.frames()))
     assert windows[0].start == 0
     assert all(first.start < first.end == second.start for first, second in pairwise(windows))
     assert len({window.shot.frame for window in windows if window.frames}) == 7

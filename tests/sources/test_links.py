@@ -13,7 +13,8 @@ import pytest
 from tests.sources.fake_archive import Reply
 from tests.sources.listing import cause, changed, video
 from vidannot.errors import InputError
-from vidannot.sources.links import discard, fetch, list_link
+from vidannot.sources.cache import discard
+from vidannot.sources.links import fetch, list_link
 from vidannot.web import session
 
 DATA = random.Random(0).randbytes(200_000)

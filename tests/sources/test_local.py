@@ -4,7 +4,7 @@ import pytest
 
 from tests.clips import cli
 from vidannot.config import Config
-from vidannot.sources.requests import list_inputs
+from vidannot.sources.listing import list_inputs
 
 
 @pytest.fixture

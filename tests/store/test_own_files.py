@@ -14,9 +14,9 @@ import pytest
 import vidannot
 from tests.clips import COMMAND, cli, contents, holding, photos, results
 from tests.conftest import DEMO
-from vidannot import pipeline
 from vidannot.errors import StoreError, UsageError
 from vidannot.people.edits import Rename, Undo
+from vidannot.pipeline import publishing
 from vidannot.store.database import database_of
 
 NAMING = Rename(person="p1", name="Eileen")
@@ -105,7 +105,7 @@ def test_a_read_only_folder_can_be_read(out, tmp_path, is_old):
     assert "p2" in run(*COMMAND, "people", out).stdout
     assert "demo.mp4" in run(*COMMAND, "find", out, "--name", "p1").stdout
     code = "import pathlib, sys; from vidannot.review.session import Review as R; "
-    code += "print(len(R(pathlib.Path(sys.argv[1])).people()['people']))"
+    code += "print(len(R(pathlib.Path(sys.argv[1])).current().people))"
     assert run(sys.executable, "-c", code, out).stdout == "2\n"
     assert (
         run(*COMMAND, "people", out, "name", "p1", "A").stderr
@@ -169,7 +169,7 @@ def test_a_remove_that_was_cut_short_is_finished(out, monkeypatch, then):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(pipeline, "write_results", die)
+        patch.setattr(publishing, "write_results", die)
         vidannot.remove(out, ["demo.mp4"])
     vidannot.remove(out, ["demo.mp4"]) if then == "remove" else vidannot.load(out)
     assert [name for name in holding(out, "demo") if name != "run.json"] == []

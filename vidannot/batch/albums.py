@@ -54,16 +54,10 @@ class Albums:
                     return album
         if not same:
             target = self._catalogue.put(new)
-        elif whole_folder:
-            is_kept = same[0].has_own_title and not new.has_own_title
-            target = new.replace(id=same[0].id)
-            target = target.replace(title=same[0].title, has_own_title=True) if is_kept else target
         else:
-            target = (
-                same[0].replace(title=new.title, has_own_title=True)
-                if new.has_own_title
-                else same[0]
-            )
+            target = new.replace(id=same[0].id) if whole_folder else same[0]
+            if titled := next((each for each in (new, same[0]) if each.has_own_title), None):
+                target = target.replace(title=titled.title, has_own_title=True)
         self._albums[target.id] = target
         return target
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vidannot.batch.worker import Job, Outcome
+from vidannot.batch.tasks import Job, Outcome
 from vidannot.media.fingerprints import FINGERPRINTER, Fingerprint
 from vidannot.paths import stored_path
 from vidannot.scan.analysers import keys_of, with_needs
@@ -72,9 +72,8 @@ class Batch:
                     continue
                 key = FINGERPRINTER.key(stored_path(path, self.folder), size_and_dates(status))
                 self._stamps[path] = key, (size := max(1, status.st_size))
-                if not (known := self.fingerprints.get(key)) or self.wants_former > bool(
-                    known.former
-                ):
+                known = self.fingerprints.get(key)
+                if not known or (self.wants_former and not known.former):
                     jobs[path] = Job(path, request.times, size, wants_former=self.wants_former)
         return list(jobs.values())
 
@@ -157,11 +156,8 @@ class Batch:
         """The request with only those files whose fingerprints are wanted; or none."""
         if request.remote:
             return [request]
-        files = [
-            f
-            for f in request.files
-            if wanted(found.names if (found := self.fingerprint(f)) else set())
-        ]
+        found = {file: self.fingerprint(file) for file in request.files}
+        files = [file for file, known in found.items() if wanted(known.names if known else set())]
         photos = tuple(file for file in files if isinstance(file, Path) and request.photos)
         return [replace(request, photos=photos)] if files else []
 
@@ -171,17 +167,17 @@ class Batch:
     def result(self, request: Request, source: Path | Remote) -> File | str:
         """The file with its analyses, or why it has none."""
         name, found = source.key if isinstance(source, Remote) else source, self.fingerprint(source)
-        keys = keys_of(found.as_shown if found else "", self.scan_settings(request), request.times)
-        if not found or not self.analyses.issuperset(keys.values()):
-            return self.causes.get(name) or self.causes.get(
-                found.content if found else name, "not scanned"
-            )
-        is_link = isinstance(name, str)
+        if not found:
+            return self.causes.get(name, "not scanned")
+        keys = keys_of(found.as_shown, self.scan_settings(request), request.times)
+        if not self.analyses.issuperset(keys.values()):
+            return self.causes.get(name) or self.causes.get(found.content, "not scanned")
+        place = (
+            self.links[name].location if isinstance(name, str) else stored_path(name, self.folder)
+        )
         return File(
             path=request.name_of(source).removeprefix(request.source).removeprefix("/"),
-            location=self.links[str(name)].location
-            if is_link
-            else stored_path(Path(name), self.folder),
+            location=place,
             fingerprint=found.content,
             former=found.former,
             analyses=keys,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vidannot.batch.jobs import Batch
 from vidannot.batch.pool import Pool
-from vidannot.batch.worker import Job, Outcome
+from vidannot.batch.tasks import Job, Outcome
 from vidannot.media.segments import WHOLE
 from vidannot.store.analyses import delete_analyses, save_analyses
 from vidannot.store.database import Store

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from vidannot.batch.processes import cluster_workers, local_workers
-from vidannot.batch.worker import TICK, Job, Outcome, Task, run_task
+from vidannot.batch.tasks import Job, Outcome, Task
+from vidannot.batch.worker import TICK, run_task
 from vidannot.config import Config
 from vidannot.errors import InputError
 from vidannot.faces.models import named_folder

@@ -17,6 +17,7 @@ import psutil
 from vidannot.config import Certificates
 from vidannot.errors import UsageError, needs_extra
 from vidannot.limits import WORKER_ENVIRONMENT
+from vidannot.wording import one_line
 
 
 @contextmanager
@@ -60,7 +61,7 @@ def cluster_workers(address: str, tls: Certificates | None) -> Iterator[Executor
         client.wait_for_workers(1, timeout=30)
     except (TypeError, RuntimeError, ssl.SSLError) as error:
         advice = "a `tls://` address needs `tls`, with certificates that the scheduler trusts"
-        raise UsageError(f"{address}: {advice} ({' '.join(str(error).split())})") from error
+        raise UsageError(f"{address}: {advice} ({one_line(error)})") from error
     except OSError as error:
         raise UsageError(f"{address}: no Dask scheduler with workers answers") from error
     with client:

@@ -25,12 +25,14 @@ def inputs_of(requests: list[Request], batch: Batch) -> tuple[list[Input], list[
                 faults.append(Fault(place, Failure(source=request.name_of(source), cause=result)))
         fetched = batch.links.get(request.remote.key) if request.remote else None
         title = request.source if request.photos else Path(request.source).stem
+        if fetched:
+            title = fetched.origin.title or fetched.remote.name
         unread, folder = len(request.photos) - len(files), request.location or Path()
+        note = f"{unread} of its {len(request.photos)} photos could not be read."
         inputs.append(
             Input(
                 source=request.source,
-                title=request.title
-                or (fetched.origin.title or fetched.remote.name if fetched else title),
+                title=request.title or title,
                 has_own_title=bool(request.title),
                 album_folder=stored_path(folder, batch.folder) if request.photos else None,
                 files=files,
@@ -39,8 +41,7 @@ def inputs_of(requests: list[Request], batch: Batch) -> tuple[list[Input], list[
                 span=request.times or (0, None),
                 remote=request.remote,
                 origin=fetched.origin if fetched else None,
-                notes=[f"{unread} of its {len(request.photos)} photos could not be read."]
-                * (unread > 0),
+                notes=[note] if unread > 0 else [],
             )
         )
     return inputs, faults

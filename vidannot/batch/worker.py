@@ -6,101 +6,24 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
-from vidannot.config import Config
+from vidannot.batch.tasks import Job, Outcome, Task
 from vidannot.errors import InstallError, ModelError, VidannotError
 from vidannot.faces.models import cache_folder
 from vidannot.faces.opencv_build import check_opencv
-from vidannot.keys import digest
 from vidannot.limits import MAX_PHOTO_PIXELS
-from vidannot.media.fingerprints import Fingerprint, fingerprint
-from vidannot.media.segments import WHOLE, Segment, segments_of
-from vidannot.results import Origin
-from vidannot.scan.analyser import Analyser, Analysis
-from vidannot.scan.analysers import keys_of
-from vidannot.settings import ScanSettings, Span
+from vidannot.media.fingerprints import fingerprint
+from vidannot.scan.analyser import Analysis
+from vidannot.sources.cache import discard
 from vidannot.sources.remote import Remote
+from vidannot.wording import one_line
 
 Progress = Callable[[float], None]
 TICK = 0.25
 SLOWEST_DISK = 10**7
 """Bytes a second."""
-
-
-@dataclass(frozen=True)
-class Job:
-    """One file or segment to analyse. It is fingerprinted too, unless `fingerprint` is given."""
-
-    source: Path | Remote
-    span: Span | None
-    """None for a photo."""
-    size: int = 1
-    """The file's bytes."""
-    settings: ScanSettings = field(default_factory=ScanSettings)
-    analysers: tuple[type[Analyser], ...] = ()
-    fingerprint: Fingerprint | None = None
-    wants_former: bool = False
-    segment: Segment = WHOLE
-
-    @property
-    def keys(self) -> dict[str, str]:
-        """Those of its analyses, by analyser."""
-        assert self.fingerprint
-        whole = keys_of(self.fingerprint.as_shown, self.settings, self.span)
-        keys = {analyser.name: whole[analyser.name] for analyser in self.analysers}
-        return keys if self.segment == WHOLE else {n: digest(keys[n], self.segment) for n in keys}
-
-    @property
-    def segments(self) -> list["Job"]:
-        """A job for each segment of its file. Until that has been read, there is one."""
-        return [replace(self, segment=segment) for segment in self._division]
-
-    @cached_property
-    def _division(self) -> list[Segment]:
-        if self.span and self.fingerprint and self.analysers:
-            return segments_of(self.fingerprint.entries, *self.span)
-        return [WHOLE]
-
-    @property
-    def work(self) -> int:
-        """Its share of the file's bytes."""
-        return self.size if self.segment == WHOLE else 1 + self.size // len(self._division)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    job: Job
-    fingerprint: Fingerprint | None = None
-    """None if the job failed."""
-    analyses: dict[str, Analysis] = field(default_factory=dict)
-    origin: Origin | None = None
-    path: Path | None = None
-    """Where the file is, unless on another machine."""
-    error: str = ""
-    trace: str = ""
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """A segment of video, or a handful of photos."""
-
-    jobs: tuple[Job, ...]
-    config: Config
-    cores: int
-    progress_file: Path | None
-    is_alone: bool = False
-    """Whether it is suspected of a crash, and so runs with no other."""
-
-    @property
-    def work(self) -> int:
-        return sum(job.work for job in self.jobs)
-
-    @property
-    def link(self) -> Remote | None:
-        return source if isinstance(source := self.jobs[0].source, Remote) else None
 
 
 def run_task(task: Task) -> list[Outcome]:
@@ -113,7 +36,7 @@ def _run_job(job: Job, task: Task, progress: Progress) -> list[Outcome]:
     try:
         progress(0)
         if isinstance(path, Remote):  # On this machine, it is already in the cache.
-            from vidannot.sources.links import discard, fetch
+            from vidannot.sources.links import fetch
 
             folder = downloads.folder or cache_folder() / "downloads"
             download = fetch(path, downloads.replace(folder=folder), lambda *_: progress(0))
@@ -142,7 +65,7 @@ def _run_job(job: Job, task: Task, progress: Progress) -> list[Outcome]:
     except (InstallError, ModelError):
         raise
     except Exception as error:  # Whatever one file does to a library, the batch goes on.
-        cause = " ".join(str(error).split())
+        cause = one_line(error)
         if not isinstance(error, VidannotError):
             cause = f"the scan failed ({type(error).__name__}: {cause})"
         return [Outcome(job, error=cause, trace=traceback.format_exc())]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vidannot.cli.terminal import FAILED, PARTIAL, count, plain, print_table, warn
+from vidannot.cli.terminal import FAILED, PARTIAL, print_table, warn
+from vidannot.wording import counted, printable
 
 if TYPE_CHECKING:
     from vidannot.config import Config
@@ -74,7 +75,7 @@ def run(
 
 
 def _print_plan(config: "Config") -> None:
-    from vidannot.sources.requests import list_inputs
+    from vidannot.sources.listing import list_inputs
 
     listing = list_inputs(config)
     once = {(r.remote.key if r.remote else r.location, r.span): r for r in listing.requests}
@@ -86,7 +87,7 @@ def _print_plan(config: "Config") -> None:
         for r in requests
     ]
     kinds = [
-        "fetch" if r.remote else count(len(r.photos), "photo") if r.photos else "video"
+        "fetch" if r.remote else counted(len(r.photos), "photo") if r.photos else "video"
         for r in requests
     ]
     shown = ["unknown" if size is None else f"{size / 1e6:,.1f} MB" for size in sizes]
@@ -94,7 +95,7 @@ def _print_plan(config: "Config") -> None:
         ["WHAT", "SIZE", "SOURCE"], zip(kinds, shown, (r.source for r in requests), strict=True)
     )
     unknown = f", and {sizes.count(None)} of unknown size" if None in sizes else ""
-    print(f"{count(len(requests), 'input')}: {sum(filter(None, sizes)) / 1e6:,.1f} MB{unknown}")
+    print(f"{counted(len(requests), 'input')}: {sum(filter(None, sizes)) / 1e6:,.1f} MB{unknown}")
     for failure in failures:
         warn(f"error: {failure.source}: {failure.cause}")
     if failures:
@@ -112,15 +113,12 @@ def _print_summary(collection: "Collection") -> None:
     for failure in record.failures:
         warn(f"error: {failure.source}: {failure.cause}")
     videos, albums = collection.videos, collection.albums
-    parts = [count(len(collection.people), "person", "people")]
+    shots, photos = sum(len(v.shots) for v in videos), sum(len(a.photos) for a in albums)
+    parts = [counted(len(collection.people), "person")]
     if videos:
-        parts += [
-            f"{count(sum(len(v.shots) for v in videos), 'shot')} in {count(len(videos), 'video')}"
-        ]
+        parts.append(f"{counted(shots, 'shot')} in {counted(len(videos), 'video')}")
     if albums:
-        parts += [
-            f"{count(sum(len(a.photos) for a in albums), 'photo')} in {count(len(albums), 'album')}"
-        ]
+        parts.append(f"{counted(photos, 'photo')} in {counted(len(albums), 'album')}")
     scanned = sum(item.scanned for item in record.inputs)
     work = {
         "scanned": scanned,
@@ -131,7 +129,7 @@ def _print_summary(collection: "Collection") -> None:
     done = ", ".join(f"{number:,} {what}" for what, number in work.items() if number)
     print(f"{', '.join(parts)}. Took {record.seconds:.1f} s with {record.method} ({done}).")
     if suggested := sum(bool(person.suggested_name) for person in collection.people):
-        print(f"Captions suggest {count(suggested, 'name')}; `vidannot review` asks about each.")
-    print(plain(f"Report: {collection.report}"))
+        print(f"Captions suggest {counted(suggested, 'name')}; `vidannot review` asks about each.")
+    print(printable(f"Report: {collection.report}"))
     if record.status != "complete":
         raise typer.Exit(PARTIAL)

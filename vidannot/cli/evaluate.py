@@ -46,7 +46,8 @@ def evaluate(
     from vidannot import evaluation
     from vidannot.faces import Features
     from vidannot.kernels.expression import KernelSpec
-    from vidannot.yaml_file import read_yaml, suggestion
+    from vidannot.validation import suggestion
+    from vidannot.yaml_file import read_yaml
 
     if kernel in evaluation.PRESETS:
         preset = evaluation.PRESETS[kernel]

@@ -5,13 +5,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 import vidannot
-from vidannot.cli.terminal import (
-    Folder,
-    count,
-    plain,
-    print_json,
-    warn,
-)
+from vidannot.cli.terminal import Folder, print_json, warn
+from vidannot.wording import counted, printable
 
 
 def review(
@@ -44,12 +39,12 @@ def export(
 ) -> None:
     """Write a site, or files for spreadsheets, players, ELAN, editors and photo managers."""
     from vidannot.config import Config
-    from vidannot.yaml_file import validate
+    from vidannot.validation import validate
 
     checked = validate({"exports": formats}, Config, "--format").exports
     paths = vidannot.export(folder, checked, person=person, videos=videos, off=off)
     for path in paths:
-        print(plain(path))
+        print(printable(path))
     if not paths and not off:
         warn("There is nothing to export in that format.")
 
@@ -68,7 +63,9 @@ def remove(
     left = vidannot.remove(folder, inputs or (), missing=missing)
     for note in left.notes:
         warn(note)
-    print(f"{count(len(left.videos), 'video')} and {count(len(left.albums), 'album')} are left.")
+    print(
+        f"{counted(len(left.videos), 'video')} and {counted(len(left.albums), 'album')} are left."
+    )
 
 
 def repair(folder: Folder) -> None:
@@ -76,7 +73,7 @@ def repair(folder: Folder) -> None:
     lost = vidannot.repair(folder)
     print("Repaired. Annotate these again:" if lost else "Repaired. Nothing was lost.")
     for source in lost:
-        print(plain(f"  {source}"))
+        print(printable(f"  {source}"))
 
 
 def schema(

@@ -6,16 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import vidannot
-from vidannot.cli.terminal import (
-    AsJson,
-    Folder,
-    Input,
-    clock,
-    plain,
-    print_json,
-    print_table,
-    warn,
-)
+from vidannot.cli.terminal import AsJson, Folder, Input, clock, print_json, print_table, warn
+from vidannot.errors import UsageError
+from vidannot.wording import printable
 
 if TYPE_CHECKING:
     from vidannot.results import Collection
@@ -56,7 +49,7 @@ def faces(
     person: Annotated[str, typer.Argument(metavar="PERSON", help="An id, a name, or `unknown`.")],
 ) -> None:
     """List a person's faces, with the ids that `move` and `hide` take."""
-    from vidannot.people.editing import find_person
+    from vidannot.people.lookup import find_person
 
     collection = vidannot.load(context.obj)
     wanted = None if person == "unknown" else find_person(collection.people, person).id
@@ -168,6 +161,8 @@ def add(
         correct(
             context, action="add-person", input=input, time=where, person=to, present=not remove
         )
+    elif remove:
+        raise UsageError("--remove takes no --box; a face is taken out with `hide`")
     else:
         place = {"time" if re.fullmatch(r"[\d:.]+", where) else "photo": where}
         correct(
@@ -201,27 +196,29 @@ def forget(
 ) -> None:
     """Erase a person's name and faces from the folder. This cannot be undone."""
     if not yes:
-        question = f"Erase {plain(person)} for good, and with them the history of edits?"
+        question = f"Erase {printable(person)} for good, and with them the history of edits?"
         typer.confirm(question, abort=True, err=True)
     left = vidannot.forget(context.obj, person)
     print("Erased. What remains:" if left.sources or left.mentions else "Erased.")
     for path in left.sources:
-        print(plain(f"  {path} still shows them; source files are never changed"))
+        print(printable(f"  {path} still shows them; source files are never changed"))
     for path in left.mentions:
-        print(plain(f"  {path} still holds their name, in text that vidannot did not choose"))
+        print(printable(f"  {path} still holds their name, in text that vidannot did not choose"))
 
 
 def correct(context: typer.Context, **edit: object) -> "Collection":
     from pydantic import RootModel
 
     from vidannot.people.edits import Edit
-    from vidannot.yaml_file import validate
+    from vidannot.validation import validate
 
     collection = vidannot.correct(context.obj, validate(edit, RootModel[Edit], "").root)
     for note in collection.notes:
         warn(note)
     done = {"undo": "Undone", "redo": "Redone"}.get(str(edit["action"]), "Saved in people.yaml")
-    print(plain(f"{done}: {collection.step.summary}." if collection.step else "Nothing changed."))
+    print(
+        printable(f"{done}: {collection.step.summary}." if collection.step else "Nothing changed.")
+    )
     return collection
 
 

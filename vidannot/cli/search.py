@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 import vidannot
-from vidannot.cli.terminal import AsJson, Folder, clock, plain, print_json, print_table, warn
+from vidannot.cli.terminal import AsJson, Folder, clock, print_json, print_table, warn
+from vidannot.wording import printable
 
 _REPEAT = "Repeat it for any of several."
 
@@ -106,4 +107,4 @@ def render(
     for path in vidannot.render(
         folder, output, matches, clips=clips, force=force, progress=sys.stderr.isatty()
     ):
-        print(plain(path))
+        print(printable(path))

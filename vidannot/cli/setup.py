@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vidannot.cli.terminal import plain
+from vidannot.wording import printable
 
 
 def models(
@@ -21,7 +21,7 @@ def models(
 
     found = fetch_models(folder, progress=sys.stderr.isatty())
     for model in MODELS:
-        print(plain(found / model.name))
+        print(printable(found / model.name))
 
 
 def print_version(wanted: bool) -> None:

@@ -2,14 +2,16 @@
 
 import json
 import logging
-import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from vidannot.wording import printable
 
 FAILED, BAD_USAGE, PARTIAL = 1, 2, 3
 """Exit codes."""
@@ -20,27 +22,18 @@ Time = Annotated[str, typer.Argument(metavar="TIME", help="Seconds, or H:MM:SS."
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
 
-def plain(text: object) -> str:
-    """Names and titles may hold line breaks and escape codes."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
-
-
 @cache
 def warn(text: str) -> None:
     """Each line is said once, though a note that came early is also among the results."""
-    print(plain(text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 class WarningHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno == logging.DEBUG:  # A traceback, which keeps its lines.
-            print(*map(plain, record.getMessage().splitlines()), sep="\n", file=sys.stderr)
+            print(*map(printable, record.getMessage().splitlines()), sep="\n", file=sys.stderr)
         else:
             warn(record.getMessage())
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def clock(seconds: float) -> str:
@@ -55,7 +48,16 @@ def print_json(value: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    cells = [[plain(cell) for cell in row] for row in (headings, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells = [[printable(cell) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        padded = (cell + " " * (n - _width(cell)) for cell, n in zip(row, widths, strict=True))
+        print("  ".join(padded).rstrip())
+
+
+def _width(text: str) -> int:
+    """In a terminal, Chinese and Japanese letters take two columns, and accents none."""
+    if text.isascii():
+        return len(text)
+    spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in spacing)

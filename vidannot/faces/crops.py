@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidannot.faces.detection import Detection
-from vidannot.faces.framing import portrait_square
+from vidannot.faces.framing import portrait_square, square_around
 from vidannot.media.pixels import Pixels, fit, jpeg, shrink
 from vidannot.results import Box
 
@@ -63,9 +63,5 @@ def cut_out(picture: bytes, face: Box | None, side: int) -> bytes:
     pixels = np.asarray(cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR))
     if face is None:
         return jpeg(fit(pixels, side))
-    size = pixels.shape[1::-1]
-    x, y, width, height = np.multiply(face, size * 2)
-    left, top, extent = portrait_square(
-        (x + width / 2, y + height / 2), (width * height) ** 0.5, size
-    )
+    left, top, extent = square_around(face, (pixels.shape[1], pixels.shape[0]))
     return jpeg(shrink(pixels[top : top + extent + 1, left : left + extent + 1], (side, side)))

@@ -1,6 +1,5 @@
 """From a picture to its faces, at the scales that close-ups and crowds need."""
 
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from vidannot.faces.networks import Networks
 from vidannot.faces.observation import Embedder, Observation
 from vidannot.faces.runtimes import Runtime, fastest, opencv, scanner
 from vidannot.media.pixels import Pixels
+from vidannot.threads import per_thread
 
 SEARCH_SIDE = 512
 """At this size both detectors see anything from a close-up to a full-length figure."""
@@ -26,8 +26,6 @@ VAGUE_PIXELS = 32
 """Where a face is this small to the detector, its landmarks gain from a closer look."""
 SURE = 0.8
 CLOSE_UP_SIDE, CLOSE_UP_MARGIN = 96, 16
-
-_per_thread = threading.local()
 
 
 class FaceFinder:
@@ -93,10 +91,7 @@ class FaceFinder:
         return distinct(closer + faces)
 
 
+@per_thread
 def thread_finder(detector: DetectorName, models: Path | None) -> FaceFinder:
     """The fastest finder, kept for the thread's next file. Only for a worker: see `fastest`."""
-    made: dict[object, FaceFinder] = vars(_per_thread).setdefault("finders", {})
-    if (detector, models) not in made:
-        runtime = fastest() if detector == "yunet" else opencv
-        made[detector, models] = FaceFinder(detector, models, runtime)
-    return made[detector, models]
+    return FaceFinder(detector, models, fastest() if detector == "yunet" else opencv)

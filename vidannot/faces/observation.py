@@ -10,6 +10,7 @@ from vidannot.faces import Features, crops
 from vidannot.faces.appearance import BUST_FACES, BUST_SIDE, describe_appearance
 from vidannot.faces.description import Description, Vector, unit
 from vidannot.faces.detection import Detection
+from vidannot.faces.framing import box_between
 from vidannot.faces.pointsets import describe_points
 from vidannot.media.pixels import Pixels, grey, jpeg, sharpness, shrink
 from vidannot.results import Box
@@ -42,10 +43,7 @@ class Observation:
     def box(self) -> Box:
         """The part of the face that lies inside the picture."""
         box = self.face.box.astype(float)
-        low, high = (
-            (np.array([box[:2], box[:2] + box[2:]]) / self._picture_size).clip(0, 1).round(4)
-        )
-        return (*low.tolist(), *(high - low).round(4).tolist())
+        return box_between(box[:2], box[:2] + box[2:], self._picture_size)
 
     @cached_property
     def prior_quality(self) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidannot.faces import Features
+from vidannot.faces.description import unit
 from vidannot.kernels import Pointset
 
 Grey = NDArray[np.uint8]
@@ -33,11 +34,6 @@ def describe_points(grey: Grey, features: Features) -> Pointset:
     return _EXTRACTORS[features](scaled)
 
 
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return unit
-
-
 def _sift_at(grey: Grey, keypoints: Any) -> tuple[Floats, Floats]:
     if not keypoints:
         return np.empty((0, 2), np.float32), np.empty((0, 128), np.float32)
@@ -48,7 +44,7 @@ def _sift_at(grey: Grey, keypoints: Any) -> tuple[Floats, Floats]:
 def _sift(grey: Grey) -> Pointset:
     """Lowe's SIFT, which may give several orientations at one place."""
     positions, descriptors = _sift_at(grey, cv2.SIFT.create().detect(grey))
-    return Pointset(positions, _unit(descriptors))
+    return Pointset(positions, unit(descriptors))
 
 
 def _root_sift(grey: Grey) -> Pointset:
@@ -57,7 +53,7 @@ def _root_sift(grey: Grey) -> Pointset:
     for point in places.values():
         point.angle = 0
     positions, descriptors = _sift_at(grey, list(places.values()))
-    return Pointset(positions, _unit(np.sqrt(descriptors)))
+    return Pointset(positions, unit(np.sqrt(descriptors)))
 
 
 @cache
@@ -79,9 +75,9 @@ def _dense_sift(grey: Grey, step: int = 14, blur: float = 1) -> Pointset:
     votes = strength * np.maximum(0, np.abs(apart - 4) - 3)  # Shared by the two nearest of 8.
     (ys, down), (xs, across) = (_pooling(length, step) for length in grey.shape)
     cells = (down @ votes @ across.T).reshape(8, len(ys), 4, len(xs), 4)
-    histograms = _unit(cells.transpose(1, 3, 2, 4, 0).reshape(-1, 128))
+    histograms = unit(cells.transpose(1, 3, 2, 4, 0).reshape(-1, 128))
     positions = np.column_stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
-    return Pointset(positions, _unit(np.sqrt(np.minimum(histograms, 0.2))))
+    return Pointset(positions, unit(np.sqrt(np.minimum(histograms, 0.2))))
 
 
 def _folded_sift(grey: Grey, step: int) -> Pointset:
@@ -116,7 +112,7 @@ def _gabor(grey: Grey) -> Pointset:
     x, y = np.clip(around, 0, np.array(grey.shape[::-1]) - 1).T
     picture = grey.astype(np.float32)
     responses = [cv2.filter2D(picture, -1, each)[y, x] for each in _gabor_filters()]
-    return Pointset(corners, _unit(np.concatenate(responses, dtype=np.float32).T))
+    return Pointset(corners, unit(np.concatenate(responses, dtype=np.float32).T))
 
 
 _EXTRACTORS: dict[Features, Callable[[Grey], Pointset]] = {

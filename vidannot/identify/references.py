@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from vidannot.errors import InputError
+from vidannot.faces.framing import area
 from vidannot.scan.analysers.faces import TrackRecord
 from vidannot.scan.observations import Observations, TrackId
 from vidannot.settings import Settings
@@ -39,8 +40,8 @@ def references_in(
 
 def subject(tracks: list[TrackRecord]) -> int:
     """Which of a photo's faces the photo is of."""
-    areas = [track.boxes[0].box[2] * track.boxes[0].box[3] for track in tracks]
-    prominent = [i for i, area in enumerate(areas) if area >= BYSTANDER_AREA * max(areas)]
+    areas = [area(track.boxes[0].box) for track in tracks]
+    prominent = [i for i, own in enumerate(areas) if own >= BYSTANDER_AREA * max(areas)]
     if not prominent:
         raise InputError("no face was found in it")
     if len(prominent) > 1:

@@ -3,8 +3,9 @@
 Names load on first use, so that reading a config does not import NumPy.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from vidannot.lazy import load_on_use
 
 if TYPE_CHECKING:
     from .algebra import Kernel as Kernel
@@ -38,15 +39,4 @@ _NAMES = {
     "shapes": "matching_score shape_similarity spectral_projections",
     "vectors": "Gaussian Linear",
 }
-_MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
-
-if not TYPE_CHECKING:
-    __all__ = sorted(_MODULE_OF)
-
-    def __dir__():
-        return __all__
-
-    def __getattr__(name):
-        if name not in _MODULE_OF:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
+load_on_use(__name__, _NAMES)

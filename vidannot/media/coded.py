@@ -151,10 +151,8 @@ def _gif(data: mmap) -> Ranges:
 
 def _tiff(data: mmap) -> Ranges:
     """Most RAW files are TIFFs too."""
-    directory, seen = (
-        TiffImagePlugin.ImageFileDirectory_v2(data[: 16 if b"+" in data[2:4] else 8]),
-        set(),
-    )
+    directory = TiffImagePlugin.ImageFileDirectory_v2(data[: 16 if b"+" in data[2:4] else 8])
+    seen = set()
     while directory.next and directory.next not in seen:
         seen.add(directory.next)
         data.seek(min(directory.next, len(data)))

@@ -16,6 +16,7 @@ from vidannot.media import tiff
 from vidannot.media.dates import first_day
 from vidannot.media.heif import heif_orientation
 from vidannot.media.jpeg_end import may_be_cut_short, whole_jpeg
+from vidannot.media.orientation import turn_of
 from vidannot.media.photo_file import identify, photo_errors
 from vidannot.media.pixels import Pixels, shrink, turn
 from vidannot.media.raw import develop
@@ -98,10 +99,8 @@ def _decode(image: Image.Image, side: int | None) -> Picture:
         image.info["transparency"] = tuple(value >> 8 for value in image.info["transparency"])
     image.load()
     orientation = _valid(image.getexif().get(ExifTags.Base.Orientation))
-    transpose = orientation > 4
-    flip_x, flip_y = orientation in (2, 3, 6, 7), orientation in (3, 4, 7, 8)
-    pixels = turn(_pixels(image, side), transpose, flip_x, flip_y)
-    size = (height, width) if transpose else (width, height)
+    pixels = turn(_pixels(image, side), *turn_of(orientation))
+    size = (height, width) if turn_of(orientation).transpose else (width, height)
     return Picture(pixels, size, orientation, recorded=_taken(image))
 
 

@@ -11,6 +11,7 @@ from pillow_heif import HeifImageFile, is_supported
 
 from vidannot.errors import InputError
 from vidannot.limits import MAX_PHOTO_PIXELS
+from vidannot.wording import one_line
 
 # Listed, because some of Pillow's other readers start outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "GIF", "PPM", "BMP")
@@ -32,7 +33,7 @@ def photo_errors() -> Iterator[None]:
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_LARGE) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        cause = " ".join(str(getattr(error, "strerror", None) or error).split())
+        cause = one_line(getattr(error, "strerror", None) or error)
         raise InputError(f"the photo cannot be read: {cause}") from error
 
 

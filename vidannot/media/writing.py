@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from vidannot.errors import StoreError
 from vidannot.files import whole_file
+from vidannot.media.colour import BT709
 from vidannot.media.pixels import Pixels, shrink
 from vidannot.media.pyav import ONE_THREAD
 
@@ -19,7 +20,6 @@ TICKS, SAMPLES = 90_000, 48_000
 """A second."""
 DRIFT = 0.02
 """Seconds by which sound may stray from its stated time, before it is padded or cut."""
-BT709 = 1
 
 
 class Writer:
@@ -90,11 +90,9 @@ class Writer:
     def _add(self, samples: NDArray[np.float32]) -> None:
         if self._audio and samples.size:
             frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", "stereo")
-            frame.sample_rate, frame.pts, frame.time_base = (
-                SAMPLES,
-                self._samples,
-                Fraction(1, SAMPLES),
-            )
+            frame.sample_rate = SAMPLES
+            frame.pts = self._samples
+            frame.time_base = Fraction(1, SAMPLES)
             self._samples += frame.samples
             self._container.mux(self._audio.encode(frame))
 

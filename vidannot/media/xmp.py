@@ -14,6 +14,7 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 from xml.etree import ElementTree
 
 from vidannot.errors import InputError
+from vidannot.media.orientation import turn_of
 from vidannot.results import Box
 
 NAMESPACES = {
@@ -52,12 +53,9 @@ class Region(NamedTuple):
     def from_upright(cls, name: str, box: Box, orientation: int) -> Self:
         left, top = max(0, box[0]), max(0, box[1])
         w, h = min(1, box[0] + box[2]) - left, min(1, box[1] + box[3]) - top
-        x, y = left + w / 2, top + h / 2
-        if orientation in (2, 3, 6, 7):
-            x = 1 - x
-        if orientation in (3, 4, 7, 8):
-            y = 1 - y
-        area = (y, x, h, w) if is_sideways(orientation) else (x, y, w, h)
+        x, y, turn = left + w / 2, top + h / 2, turn_of(orientation)
+        x, y = 1 - x if turn.flip_x else x, 1 - y if turn.flip_y else y
+        area = (y, x, h, w) if turn.transpose else (x, y, w, h)
         return cls(name, *(round(value, 6) for value in area))
 
     def is_same_face(self, other: Self) -> bool:
@@ -74,10 +72,6 @@ class Region(NamedTuple):
         """Whether they are equal but for the rounding to pixels with which digiKam saves them."""
         sides = zip(self[1:], other[1:], size * 2, strict=True)
         return self.name == other.name and all(abs(a - b) * side < 2 for a, b, side in sides)
-
-
-def is_sideways(orientation: int) -> bool:
-    return orientation in (5, 6, 7, 8)
 
 
 class Finder:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -12,8 +13,9 @@ from vidannot.errors import UsageError
 from vidannot.paths import CORRECTIONS_FILE
 from vidannot.people.comments import carry_comments
 from vidannot.scan.locations import FaceLocation, Moment
+from vidannot.validation import validate
 from vidannot.values import Value
-from vidannot.yaml_file import parse_yaml, validate
+from vidannot.yaml_file import parse_yaml
 
 FORMAT_VERSION = 3
 """Each only added keys, so an older file means the same."""
@@ -112,6 +114,7 @@ class Corrections(Value):
         return [entry.id for entry in self.people if entry.id]
 
 
+@lru_cache(1)  # A command asks several times.
 def parse_corrections(text: str, folder: Path) -> Corrections:
     path = folder / CORRECTIONS_FILE
     data = parse_yaml(text, path)

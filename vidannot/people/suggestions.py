@@ -83,9 +83,8 @@ def _clues(
             idle[name] += int(line.length * 1000)
     for person, clue in found:
         name = letters(clue.caption.name)
-        if (clue.caption.weight >= PLAIN and clue.caption.has_job) or idle[name] <= (
-            1 - MOSTLY
-        ) * total[name]:
+        is_plain = clue.caption.weight >= PLAIN and clue.caption.has_job
+        if is_plain or idle[name] <= (1 - MOSTLY) * total[name]:
             yield person, clue
 
 

@@ -5,18 +5,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from vidannot.paths import STORE_FOLDER
 from vidannot.people.assignment import Identity
 from vidannot.people.corrections import ShotNote
-from vidannot.people.suggestions import Clue
 from vidannot.publish import lines
 from vidannot.publish.looks import editing_of, looks_of
+from vidannot.publish.pictures import evidence_of, hidden_path, keyframe_path, thumbnail_path
 from vidannot.publish.screen_time import Span, Tally, seconds, union
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import (
     AlbumAnnotations,
     Collection,
-    Evidence,
     FirstAppearance,
     HiddenItem,
     Photo,
@@ -29,31 +27,6 @@ from vidannot.results import (
 from vidannot.scan.observations import TrackId
 from vidannot.store.records import File, Input
 from vidannot.text.lines import Line
-
-
-def keyframe_path(item: Input, file: File, number: int) -> str:
-    """Named after its analysis, so that no browser shows that of an earlier scan."""
-    return f"inputs/{item.id}/keyframes/{number:04}-{file.analyses['keyframes'][:10]}.jpg"
-
-
-def thumbnail_path(item: Input, track: TrackId) -> str:
-    return f"inputs/{item.id}/faces/{track.id}.jpg"
-
-
-def evidence_of(snapshot: Snapshot, clue: Clue) -> Evidence:
-    item, file = snapshot.owners[clue.scan]
-    return Evidence(
-        input=item.id,
-        time=None if item.is_album else clue.line.start,
-        photo=file.path if item.is_album else None,
-        text=clue.line.text,
-        picture=f"inputs/{item.id}/captions/{file.analyses['text'][:10]}-{clue.caption.picture}.jpg",
-    )
-
-
-def hidden_path(track: TrackId) -> str:
-    """For `review`, which can restore it. It lies outside what users publish."""
-    return f"{STORE_FOLDER}/hidden/{track.id}.jpg"
 
 
 def build_collection(snapshot: Snapshot) -> Collection:
@@ -190,10 +163,8 @@ class _Builder:
                     done.add(file.fingerprint)
             if not (file.missing or str(file.location).endswith(quote(path))):
                 self.locations[f"{item.id}/{path}"] = file.place(self._snapshot.folder) or Path()
-            info, preview = (
-                self._seen.scans[file.scan].structure.photo,
-                keyframe_path(item, file, 0),
-            )
+            info = self._seen.scans[file.scan].structure.photo
+            preview = keyframe_path(item, file, 0)
             text = list(map(lines.published, self._lines(file)))
             photos.append(
                 Photo(

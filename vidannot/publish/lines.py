@@ -9,6 +9,8 @@ from vidannot.text.lines import Line, letters, share_a_place
 
 FIXED_SHARE, FIXED_SECONDS, FIXED_SHOTS = 0.4, 120, 4
 """A logo is seen for that share of a video or that long, and in at least so many shots."""
+MOST_LOGOS = 20
+"""Only so many of the longest lines are also sought under another reading."""
 BRUSH = 0.3
 """Seconds. A line that overlaps a shot by less only seems to, as its ends are not exact."""
 
@@ -59,7 +61,8 @@ def _recurring(lines: list[Line]) -> list[list[Line]]:
         if not (group := next(alike, [])):
             groups.append(group)
             by_text.setdefault(line.text, []).append(group)
-            lasting += [group] * (len(lasting) < 20)
+            if len(lasting) < MOST_LOGOS:
+                lasting.append(group)
         group.append(line)
     return groups
 

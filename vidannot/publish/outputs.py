@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vidannot.errors import UsageError
-from vidannot.publish.collection import (
-    build_collection,
-)
+from vidannot.publish.collection import build_collection
 from vidannot.publish.exports import ALWAYS_EXPORTED, exporter
 from vidannot.publish.exports.site import site_files
 from vidannot.publish.manifest import Manifest, Output

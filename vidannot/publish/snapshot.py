@@ -31,14 +31,13 @@ class Snapshot:
     assignment: Assignment
     failures: list[Failure]
     notes: list[str]
-    corrections: str
-    """The text of `people.yaml`."""
-    said: Corrections
-    """What that holds."""
+    corrections: Corrections
+    corrections_text: str
+    """As `people.yaml` has them."""
 
     @cached_property
     def shot_notes(self) -> dict[ShotId, list[ShotNote]]:
-        return self._by_shot((note.shot, note) for note in self.said.notes)
+        return self._by_shot((note.shot, note) for note in self.corrections.notes)
 
     @cached_property
     def unseen(self) -> dict[ShotId, list[str]]:
@@ -49,7 +48,7 @@ class Snapshot:
     def _by_shot(self, written: Iterable[tuple[str, T]]) -> dict[ShotId, list[T]]:
         found: dict[ShotId, list[T]] = {}
         for text, value in written:
-            for key, [time] in times_by_scan(self.seen, self.said, [text]).items():
+            for key, [time] in times_by_scan(self.seen, self.corrections, [text]).items():
                 found.setdefault((key, self.seen.scans[key].shot_at(time)), []).append(value)
         return found
 

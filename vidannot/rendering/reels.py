@@ -11,7 +11,7 @@ from typing import NamedTuple
 import av
 from av.video.reformatter import VideoReformatter
 
-from vidannot.errors import InputError
+from vidannot.errors import naming
 from vidannot.media.excerpts import frames_from, shown_at
 from vidannot.media.frame import Frame
 from vidannot.media.writing import Writer, writing
@@ -50,11 +50,8 @@ def write_reel(
             sound = _Sound(writer, cuts, float(Fraction(rate)))
             file, can_enter = collection.locations[video.id], video.id in collection.enterable
             source = frames_from(file, cuts[0].start, can_enter=can_enter, listen=sound.hear)
-            try:
-                with closing(source):
-                    _add(writer, source, sound, max(width, height), advance)
-            except InputError as error:
-                raise InputError(f"{video.source}: {error}") from error
+            with naming(video.source), closing(source):
+                _add(writer, source, sound, max(width, height), advance)
 
 
 def _passes(stretches: list[Stretch], rate: Fraction) -> list[tuple[VideoAnnotations, list[_Cut]]]:

@@ -11,9 +11,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from vidannot.errors import UsageError
 from vidannot.files import whole_file
-from vidannot.publish.exports.text import one_line
 from vidannot.results import Collection, Match
 from vidannot.results.timecode import timecode_at
+from vidannot.wording import one_line
 
 PICTURE, LINE, GAP = (384, 216), 22, 24
 CELL = PICTURE[0] + GAP, PICTURE[1] + 3 * LINE + 6 + GAP

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 from vidannot import __version__
 from vidannot.results.annotations import (
@@ -10,8 +10,10 @@ from vidannot.results.annotations import (
     AlbumAnnotations,
     FirstAppearance,
     Person,
+    ShotSpan,
     TextLine,
     VideoAnnotations,
+    shot_id_of,
 )
 from vidannot.results.runs import Failure, Run
 from vidannot.values import Value
@@ -72,6 +74,10 @@ class Match(Value):
     """Time for which all the people are on screen."""
     text: list[TextLine] = []
     """The lines that hold the words that were looked for."""
+
+    def in_shot(self, number: int, shot: ShotSpan) -> Self:
+        shot_id = shot_id_of(self.input, shot)
+        return self.replace(shot=number, shot_id=shot_id, start=shot.start, end=shot.end)
 
 
 @dataclass(frozen=True, repr=False)

@@ -62,14 +62,10 @@ def _shots(collection: Collection) -> Iterator[Row]:
     for video in collection.videos:
         labels = {person.id: person.label for person in video.people}
         for number, shot in enumerate(video.shots, 1):
+            kind = shot.transition.kind if shot.transition else None
             yield (
                 *(video.id, video.source, number, *_span(shot.start, shot.end)),
-                *(
-                    shot.start_frame,
-                    shot.end_frame,
-                    shot.transition.kind if shot.transition else None,
-                ),
-                len(shot.people),
+                *(shot.start_frame, shot.end_frame, kind, len(shot.people)),
                 "; ".join([labels[person] for person in shot.people]) or None,
                 *(shot.keyframe, *shot.flat().values()),
                 *_place(video, shot.shot_id, shot.start, shot.end),
@@ -83,13 +79,7 @@ def _appearances(collection: Collection) -> Iterator[Row]:
         for track in video.tracks:
             person = people.get(track.person)
             yield (
-                *(
-                    video.id,
-                    video.source,
-                    track.shot + 1,
-                    track.person,
-                    person.name if person else None,
-                ),
+                *(video.id, video.source, track.shot + 1, *_who(person)),
                 *(*_span(track.start, track.end), *_link(track, person)),
                 *_place(video, track.shot_id, track.start, track.end),
             )
@@ -140,13 +130,7 @@ def _photo_faces(collection: Collection) -> Iterator[Row]:
             for face in photo.faces:
                 person = people.get(face.person)
                 yield (
-                    *(
-                        album.id,
-                        album.source,
-                        photo.path,
-                        face.person,
-                        person.name if person else None,
-                    ),
+                    *(album.id, album.source, photo.path, *_who(person)),
                     *(*face.box, *_link(face, person), album.title, photo.recorded),
                 )
 
@@ -222,6 +206,10 @@ def _figures(
             round(person.seconds / running, 4) if running else None,
             round(sum(own) / len(own), 3) if own else None,
         )
+
+
+def _who(person: Person | None) -> Row:
+    return (person.id, person.name) if person else (None, None)
 
 
 def _link(face: Face, person: Person | None) -> Row:

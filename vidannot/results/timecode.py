@@ -67,8 +67,13 @@ def hours_minutes_seconds(seconds: int) -> str:
 
 
 def timecode_at(video: VideoInfo, time: float) -> str:
-    timebase, rate, first = _clock_of(video)
-    return timebase.timecode(first + max(0, round((time - video.picture_start) * rate)))
+    return _clock_of(video)[0].timecode(source_frame(video, time))
+
+
+def source_frame(video: VideoInfo, time: float) -> int:
+    """Counted from timecode 00:00:00:00, at the nominal rate."""
+    _, rate, first = _clock_of(video)
+    return first + max(0, round((time - video.picture_start) * rate))
 
 
 @lru_cache(1)

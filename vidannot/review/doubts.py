@@ -53,9 +53,8 @@ def _faces(collection: Collection) -> Iterator[Doubt]:
 def _boundaries(collection: Collection) -> Iterator[Doubt]:
     for video in collection.videos:
         for before, after in pairwise(video.shots):
-            if (confidence := boundary_confidence(before, after)) < 1 and (
-                change := after.transition
-            ):
+            confidence, change = boundary_confidence(before, after), after.transition
+            if change and confidence < 1:
                 times = max(before.start, change.start - 0.01), min(change.end, after.end - 0.01)
                 frames = [f"api/frame/{video.id}/{time:.3f}" for time in times]
                 is_there = video.id in collection.locations

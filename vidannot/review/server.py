@@ -14,7 +14,6 @@ import uvicorn
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import (
@@ -25,14 +24,14 @@ from starlette.responses import (
     Response,
 )
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vidannot.errors import UsageError, VidannotError
 from vidannot.people.edits import Edit
 from vidannot.publish.report.pages import render
+from vidannot.review import questions
+from vidannot.review.access import LOOPBACK, OwnBrowserOnly
 from vidannot.review.session import Review
 
-_LOOPBACK = "127.0.0.1"
 _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 _OBJECT = TypeAdapter(dict[str, object])
 _TYPES = MimeTypes()
@@ -51,11 +50,11 @@ def serve(folder: Path, port: int = 0, open_browser: bool = True) -> None:
     token = secrets.token_urlsafe(24)
     server = make_server(folder, token)
     try:
-        listener = socket.create_server((_LOOPBACK, port))
+        listener = socket.create_server((LOOPBACK, port))
     except (OSError, OverflowError) as error:
         cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else "no such port"
         raise UsageError(f"Cannot listen on port {port}: {cause}") from error
-    address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
+    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
     with listener, suppress(KeyboardInterrupt), TemporaryDirectory(prefix="vidannot-") as private:
         print(f"Reviewing {folder} at {address} (Ctrl-C to stop)", flush=True)
         if open_browser:
@@ -80,7 +79,7 @@ def make_server(folder: Path, token: str) -> uvicorn.Server:
             Route("/api/pairs/{limit:int}", _pairs),
             Route("/{address:path}", _file),
         ],
-        middleware=[Middleware(_OwnBrowserOnly, token)],
+        middleware=[Middleware(OwnBrowserOnly, token)],
         exception_handlers={VidannotError: _refuse, OSError: _refuse},
     )
     app.state.review = Review(folder)
@@ -104,41 +103,6 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-class _OwnBrowserOnly:
-    """Admits a link with the token, and from then on our own pages in that browser."""
-
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self.app, self._token = app, token
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
-        headers, cookie = request.headers, f"vidannot-{scope['server'][1]}"  # Ports share cookies.
-        host = headers.get("host", "")
-        own = f"http://{host}"
-        is_own_page = (
-            headers.get("sec-fetch-site", "none") in ("none", "same-origin")
-            and headers.get("origin", own) == own
-            and headers.get("referer", f"{own}/").startswith(f"{own}/")
-        )
-        has_link = request.method == "GET" and self._is_token(request.query_params.get("token"))
-        # Another host name may have been pointed at this machine.
-        allowed = host.partition(":")[0] in (_LOOPBACK, "localhost") and (
-            has_link or (is_own_page and self._is_token(request.cookies.get(cookie)))
-        )
-
-        async def with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start" and has_link and allowed:
-                value = f"{cookie}={self._token}; Path=/; HttpOnly; SameSite=Strict"
-                MutableHeaders(scope=message).append("Set-Cookie", value)
-            await send(message)
-
-        refusal = PlainTextResponse("Open the address that vidannot review printed.", 403)
-        await (self.app if allowed else refusal)(scope, receive, with_cookie)
-
-    def _is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest(ascii(given), ascii(self._token))
-
-
 class _Sent(BaseModel):
     """What a page sends beside an edit, or instead of one."""
 
@@ -146,11 +110,16 @@ class _Sent(BaseModel):
     input: str = ""
 
 
+def _review(request: Request) -> Review:
+    review: Review = request.app.state.review
+    return review
+
+
 async def _post(request: Request) -> Response:
     # No form can send this type, and another site's script must ask first.
     if request.headers.get("content-type", "").partition(";")[0] != "application/json":
         return PlainTextResponse("An edit is sent as application/json.", 415)
-    review: Review = request.app.state.review
+    review = _review(request)
     try:
         body = _OBJECT.validate_json(await request.body())
         sent = _Sent.model_validate(body)
@@ -163,27 +132,29 @@ async def _post(request: Request) -> Response:
 
 
 def _doubts(request: Request) -> Response:
-    return JSONResponse(request.app.state.review.doubts(request.path_params["limit"]))
+    return JSONResponse(questions.about_doubts(_review(request).current(), **request.path_params))
 
 
 def _frame(request: Request) -> Response:
-    return Response(request.app.state.review.frame(**request.path_params), media_type="image/jpeg")
+    return Response(_review(request).frame(**request.path_params), media_type="image/jpeg")
 
 
 def _people(request: Request) -> Response:
-    return JSONResponse(request.app.state.review.people())
+    review = _review(request)
+    choices = questions.choices(review.current())
+    return JSONResponse({**choices, "revision": review.revision, "names": review.names})
 
 
 def _suggestions(request: Request) -> Response:
-    return JSONResponse(request.app.state.review.suggestions())
+    return JSONResponse(questions.about_names(_review(request).current()))
 
 
 def _pairs(request: Request) -> Response:
-    return JSONResponse(request.app.state.review.pairs(request.path_params["limit"]))
+    return JSONResponse(questions.about_pairs(*_review(request).pairs(**request.path_params)))
 
 
 def _file(request: Request) -> Response:
-    review: Review = request.app.state.review
+    review = _review(request)
     address = request.path_params["address"] or "index.html"
     is_page = address.endswith(".html")
     problem = review.catch_up() if is_page else None
@@ -195,7 +166,7 @@ def _file(request: Request) -> Response:
     editing = render(
         "review.html",
         problem=problem,
-        suggested=len(review.suggested),
+        suggested=review.suggested,
         revision=review.revision,
         names=review.names,
     )

@@ -11,17 +11,13 @@ from pydantic import JsonValue
 from vidannot.errors import InputError, UsageError, VidannotError
 from vidannot.folder import closest_pairs, correct, load, refresh
 from vidannot.keys import digest
-from vidannot.paths import folded
 from vidannot.people.edits import Edit
 from vidannot.proxies import make_proxy
 from vidannot.publish.manifest import Manifest
-from vidannot.publish.report import text, views
 from vidannot.publish.report.media import media_files, proxy_of
-from vidannot.results import Collection, Person, VideoAnnotations, label_of
-from vidannot.review.doubts import doubts
+from vidannot.results import Collection, VideoAnnotations, label_of
 
 _PUBLISHED = ("report", "exports")
-_FACES_IN_A_QUESTION, _CLUES_IN_A_QUESTION = 5, 2
 
 
 class Review:
@@ -77,50 +73,9 @@ class Review:
     def names(self) -> dict[str, str]:
         return {person.id: person.name for person in self._collection.people if person.name}
 
-    def people(self) -> JsonValue:
-        """Everyone that a face can be given to, and everything that can be restored."""
+    def current(self) -> Collection:
         self.catch_up()
-        collection = self._collection
-        titles = {each.id: each.title for each in collection.inputs}
-        return {
-            "revision": self.revision,
-            "names": {**self.names},
-            "people": [
-                {
-                    "id": person.id,
-                    "label": person.label_or_guess,
-                    "note": text.presence(person),
-                    "thumbnail": person.thumbnail,
-                    "company": [other.person for other in person.appears_with],
-                }
-                for person in collection.people
-            ],
-            "hidden": [
-                {
-                    "id": item.id,
-                    "label": "A face" if "-" in item.id else label_of(item.id, item.name),
-                    "note": text.whereabouts(item.place, titles[item.place.input]),
-                    "thumbnail": item.thumbnail,
-                }
-                for item in collection.hidden
-            ],
-        }
-
-    def doubts(self, limit: int) -> JsonValue:
-        self.catch_up()
-        people, seen = (
-            {p.id: p for p in self._collection.people},
-            views.appearances(self._collection),
-        )
-        found = doubts(self._collection, limit)
-        for doubt in found:
-            if person := people.get(str(doubt.get("person"))):
-                others = [
-                    a._replace(faces=[f for f in a.faces if f.face != doubt["key"]])
-                    for a in seen[person.id]
-                ]
-                doubt["person"] = _card(person, others, person.label_or_guess)
-        return [*found]
+        return self._collection
 
     def frame(self, video: str, time: float) -> bytes:
         """A JPEG."""
@@ -154,44 +109,15 @@ class Review:
         except Exception as error:  # The page that waits is told, whatever it is.
             self._copying[video.id] = error
 
-    def pairs(self, limit: int) -> JsonValue:
-        """The people who are most likely to be one, with some of their faces."""
+    def pairs(self, limit: int) -> tuple[Collection, list[tuple[str, str]]]:
+        """The people who are most likely to be one, with the collection that holds them."""
         self.catch_up()
         with self._lock:
-            pairs = closest_pairs(self.folder, limit)
-            collection = self._collection
-        people = {person.id: person for person in collection.people}
-        seen = views.appearances(collection)
-        return [
-            [_card(people[p], seen[p], people[p].label_or_guess) for p in pair] for pair in pairs
-        ]
+            return self._collection, closest_pairs(self.folder, limit)
 
     @property
-    def suggested(self) -> list[Person]:
-        return [person for person in self._collection.people if person.suggested_name]
-
-    def suggestions(self) -> JsonValue:
-        """Each suggested name with its evidence, and the id of anyone who has that name."""
-        self.catch_up()
-        collection, seen = self._collection, views.appearances(self._collection)
-        holders = {folded(person.name): person.id for person in collection.people if person.name}
-        titles = {each.id: each.title for each in collection.inputs}
-        return [
-            {
-                "person": _card(person, seen[person.id], person.label),
-                "name": person.suggested_name,
-                "role": person.suggested_role,
-                "holder": holders.get(folded(person.suggested_name or "")),
-                "evidence": [
-                    {
-                        "picture": clue.picture,
-                        "where": text.whereabouts(clue, titles[clue.input]),
-                    }
-                    for clue in person.evidence[:_CLUES_IN_A_QUESTION]
-                ],
-            }
-            for person in self.suggested
-        ]
+    def suggested(self) -> int:
+        return sum(bool(person.suggested_name) for person in self._collection.people)
 
     def file(self, address: str) -> Path | None:
         """The file at `address`, if it belongs to the report or is an annotated video."""
@@ -216,16 +142,3 @@ class Review:
     def _read_stamps(self) -> list[int]:
         files = (self.folder / name for name in ("people.yaml", "people.json", "index.html"))
         return [file.stat().st_mtime_ns if file.exists() else 0 for file in files]
-
-
-def _card(person: Person, inputs: list[views.Appearances], label: str) -> JsonValue:
-    faces = [face for place in inputs for face in place.faces if face.thumbnail != person.thumbnail]
-    shown = views.sample(faces, _FACES_IN_A_QUESTION, prefer="thumbnail")
-    more = f" and {len(inputs) - 1} more" if inputs[1:] else ""
-    return {
-        "id": person.id,
-        "label": label,
-        "summary": text.presence(person) + "".join(f" · {i.title}{more}" for i in inputs[:1]),
-        "thumbnail": person.thumbnail,
-        "faces": [face.thumbnail for face in shown],
-    }

@@ -19,8 +19,6 @@ from vidannot.values import Value
 
 if TYPE_CHECKING:
     from vidannot.faces.description import PackedFace
-    from vidannot.media.frame import Frame
-    from vidannot.media.pixels import Pixels
     from vidannot.media.video import Video
     from vidannot.scan.decoding import Photo, Sample
 
@@ -70,9 +68,6 @@ class Analyser(ABC):
 
     def start(self) -> None:
         """Do any slow set-up, while decoding gets under way."""
-
-    def take_miniature(self, frame: Frame, miniature: Pixels) -> None:
-        """Every frame. This alone is called by the decoding thread, ahead of the rest."""
 
     def take_sample(self, sample: Sample) -> None: ...
 

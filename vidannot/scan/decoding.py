@@ -20,7 +20,6 @@ from vidannot.media.video import Video
 from vidannot.scan.analyser import Analyser, Analysis
 from vidannot.scan.sampling import Sampler, ShotStart, Window
 from vidannot.settings import Span
-from vidannot.shots.similarity import MINIATURE_SIZE
 
 MAX_WAITING_STEPS = 24
 
@@ -64,7 +63,7 @@ def scan_video(
     with Video(path, cores, segment) as video:
         frames = video.frames(span[0], span[1] or math.inf, progress)
         sampler = Sampler(float(video.frame_rate), sample_rate, segment)
-        steps = _steps(video, sampler, _with_miniatures(frames, analysers, segment), analysers)
+        steps = _steps(video, sampler, frames, analysers)
         if cores == 1:
             for step in steps:
                 step()
@@ -73,21 +72,8 @@ def scan_video(
         return {analyser.name: analyser.end_video(video) for analyser in analysers}
 
 
-def _with_miniatures(
-    frames: Iterable[Frame], analysers: list[Analyser], segment: Segment
-) -> Iterator[tuple[Frame, Pixels]]:
-    for frame in frames:
-        miniature = frame.miniature(MINIATURE_SIZE)
-        for analyser in analysers if segment.start <= frame.time < segment.end else ():
-            analyser.take_miniature(frame, miniature)
-        yield frame, miniature
-
-
 def _steps(
-    video: Video,
-    sampler: Sampler,
-    frames: Iterable[tuple[Frame, Pixels]],
-    analysers: list[Analyser],
+    video: Video, sampler: Sampler, frames: Iterable[Frame], analysers: list[Analyser]
 ) -> Iterator[Step]:
     """The calls on the analysers, in order."""
     yield from (analyser.start for analyser in analysers)

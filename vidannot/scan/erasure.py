@@ -1,12 +1,11 @@
 """Erasing faces and names from a file's analyses. All that is kept is where the faces were."""
 
 import io
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import cast
 
-from vidannot.faces.framing import portrait_square, turned_box
+from vidannot.faces.framing import in_pixels, square_around, turned_box, within
 from vidannot.results import Box
 from vidannot.scan.analyser import Analysis
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
@@ -23,6 +22,9 @@ HEAD = 1.5
 def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, Analysis]:
     """Without the tracks that lie where `marks` do, and with those masked in every picture."""
     structure = cast(Structure, analyses["shots"].record)
+    info = structure.video or structure.photo
+    assert info
+    size = info.width, info.height
     faces, tracks = analyses["faces"], cast(Tracks, analyses["faces"].record).tracks
     if shots := structure.shots:  # A segment or a time range shows only some of them.
         marks = [m for m in marks if m.start <= shots[-1].end and m.end >= shots[0].start]
@@ -40,48 +42,21 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
         return [mark.box_at(time) for mark in around]
 
     def thumbnail(track: TrackRecord, jpeg: bytes) -> bytes:
-        info, best = structure.video or structure.photo, track.boxes[track.best]
-        assert info
-        size = (info.height, info.width) if track.turns % 2 else (info.width, info.height)
-        own = turned_box(best.box, track.turns)
-        x, y, width, height = (value * size[n % 2] for n, value in enumerate(own))
-        square = portrait_square((x + width / 2, y + height / 2), math.sqrt(width * height), size)
-        side = max(1, square[2])
-        beside = [
-            (
-                (x * size[0] - square[0]) / side,
-                (y * size[1] - square[1]) / side,
-                w * size[0] / side,
-                h * size[1] / side,
-            )
-            for x, y, w, h in (turned_box(box, track.turns) for box in boxes_at(best.time))
-        ]
-        return _masked(jpeg, beside, 1)
+        best, upright = track.boxes[track.best], size[::-1] if track.turns % 2 else size
+        left, top, side = square_around(turned_box(best.box, track.turns), upright)
+        others = (in_pixels(turned_box(box, track.turns), upright) for box in boxes_at(best.time))
+        square = left, top, max(1, side), max(1, side)
+        return _masked(jpeg, [within(box, square) for box in others], 1)
 
-    erased = analyses | {
-        "faces": Analysis(
-            faces.record.replace(
-                tracks=[
-                    t.replace(quality=0, erased=True) if n in gone else t
-                    for n, t in enumerate(tracks)
-                ]
-            ),
-            [
-                b"" if n in gone else thumbnail(tracks[n], jpeg)
-                for n, jpeg in enumerate(faces.pictures)
-            ],
-            [() if n in gone else views for n, views in enumerate(faces.faces)],
-        )
-    }
+    kept = [t.replace(quality=0, erased=True) if n in gone else t for n, t in enumerate(tracks)]
+    crops = [b"" if n in gone else thumbnail(tracks[n], c) for n, c in enumerate(faces.pictures)]
+    described = [() if n in gone else own for n, own in enumerate(faces.faces)]
+    erased = analyses | {"faces": Analysis(faces.record.replace(tracks=kept), crops, described)}
     if views := analyses.get("views"):
         from vidannot.shots.views import without
 
-        info, times = structure.video or structure.photo, cast(ViewTimes, views.record).times
-        assert info
-        rest = [
-            without(view, boxes_at(time), (info.width, info.height))
-            for time, view in zip(times, views.pictures, strict=True)
-        ]
+        timed = zip(cast(ViewTimes, views.record).times, views.pictures, strict=True)
+        rest = [without(view, boxes_at(time), size) for time, view in timed]
         erased["views"] = replace(views, pictures=rest)
     return _with_masked_keyframes(erased, boxes_at, HEAD)
 
@@ -104,15 +79,12 @@ def erase_text(
         elif caption:
             shown = (mark for mark in marks if mark.start <= line.end and line.start <= mark.end)
             boxes = boxes_during(line.start, line.end) + [s.box for m in shown for s in m.boxes]
-            left, top, across, down = crop_box(line.box)
-            inside = [
-                ((x - left) / across, (y - top) / down, w / across, h / down)
-                for x, y, w, h in boxes
-            ]
+            inside = [within(box, crop_box(line.box)) for box in boxes]
             crops[caption.picture] = _masked(crops[caption.picture], inside, 1)
             if caption.role and holds_name(caption.role):
                 line = line.replace(caption=caption.replace(role=None))
-        kept += [line] * (line not in gone)
+        if line not in gone:
+            kept.append(line)
     erased = analyses | {
         "text": Analysis(Lines(lines=kept, erased=record.erased + len(gone)), crops)
     }
@@ -137,21 +109,14 @@ def _with_masked_keyframes(
 def _masked(jpeg: bytes, boxes: Iterable[Box], growth: float) -> bytes:
     from PIL import Image
 
-    grown = [
-        (
-            x + w * (1 - growth) / 2,
-            y + h * (1 - growth) / 2,
-            x + w * (1 + growth) / 2,
-            y + h * (1 + growth) / 2,
-        )
-        for x, y, w, h in boxes
-    ]
+    low, high = (1 - growth) / 2, (1 + growth) / 2
+    grown = [(x + w * low, y + h * low, x + w * high, y + h * high) for x, y, w, h in boxes]
     inside = [box for box in grown if max(box[:2]) < 1 and min(box[2:]) > 0]
     if not inside or not jpeg:
         return jpeg
     with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:
         for box in inside:
-            left, top, right, bottom = (round(v * image.size[n % 2]) for n, v in enumerate(box))
+            left, top, right, bottom = map(round, in_pixels(box, image.size))
             image.paste("grey", (left, top, right + 1, bottom + 1))
         image.save(masked := io.BytesIO(), "JPEG", quality=85)
     return masked.getvalue()

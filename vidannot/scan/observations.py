@@ -123,6 +123,9 @@ class Observations:
     def track(self, key: TrackId) -> TrackRecord:
         return self.scans[key.scan].tracks[key.track]
 
+    def has(self, key: TrackId) -> bool:
+        return key.track < len(self.scans[key.scan].tracks) and not self.track(key).erased
+
     def tracks_of(self, scan: str) -> list[TrackId]:
         return [
             TrackId(scan, n) for n, track in enumerate(self.scans[scan].tracks) if not track.erased

@@ -26,6 +26,7 @@ from vidannot.media.timing import MOVING_STEP, is_gap
 from vidannot.results import ShotSpan, Transition
 from vidannot.shots.boundaries import BoundaryFinder
 from vidannot.shots.buffer import Boundary
+from vidannot.shots.similarity import MINIATURE_SIZE
 
 HELD_PER_SECOND = 4
 PLACES = (0.5, 0.3, 0.7, 0.1, 0.9)
@@ -96,9 +97,9 @@ class Sampler:
         self._last_miniature: Pixels | None = None
         self._last_change = 0.0
 
-    def windows(self, frames: Iterable[tuple[Frame, Pixels]]) -> Iterator[Window]:
-        """Takes each frame with its miniature."""
-        for frame, miniature in frames:
+    def windows(self, frames: Iterable[Frame]) -> Iterator[Window]:
+        for frame in frames:
+            miniature = frame.miniature(MINIATURE_SIZE)
             if frame.time >= self._segment.end:
                 self.after = self.after or ShotStart(frame.time, frame.number, None)
             elif frame.time >= self._segment.start:
@@ -177,10 +178,8 @@ class Sampler:
             yield self._close_window(end)
 
     def _timed(self, boundary: Boundary) -> Transition:
-        start, end = (
-            self._times[boundary.start],
-            self._times[min(boundary.end, len(self._times) - 1)],
-        )
+        start = self._times[boundary.start]
+        end = self._times[min(boundary.end, len(self._times) - 1)]
         return Transition(kind=boundary.kind, start=round(start, 6), end=round(end, 6))
 
     def _close_window(self, end: float) -> Window:

@@ -86,10 +86,8 @@ class Query:
             return 0
         moved = theirs @ fit[:, :2].T + fit[:, 2]
         ours, shown = _inside(places, moved), _inside(moved, places)
-        first, second = (
-            Pointset(places[ours], values[ours]),
-            Pointset(moved[shown], their_values[shown]),
-        )
+        first = Pointset(places[ours], values[ours])
+        second = Pointset(moved[shown], their_values[shown])
         kernel = self._kernel
         return float(kernel(first, second) / np.sqrt(kernel(first, first) * kernel(second, second)))
 

@@ -32,12 +32,8 @@ def palette(counts: Array) -> list[Colour]:
     while len(chosen) < MOST_COLOURS:
         # Size and difference both count, so a red coat is not lost among five greys.
         gaps = apart[chosen].min(axis=0)
-        merit = (
-            cells[:, 0]
-            * gaps**2
-            * (gaps > SAME_COLOUR)
-            * (cells[:, 0] > LEAST_SHARE / 2 * cells[:, 0].sum())
-        )
+        is_worthy = (gaps > SAME_COLOUR) & (cells[:, 0] > LEAST_SHARE / 2 * cells[:, 0].sum())
+        merit = cells[:, 0] * gaps**2 * is_worthy
         if not merit.any():
             break
         chosen.append(int(merit.argmax()))

@@ -1,12 +1,13 @@
 """How unlike two miniatures are, once motion, lighting, captions and black bars are discounted."""
 
-import threading
 from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+from vidannot.threads import per_thread
 
 Miniature = NDArray[np.uint8]
 """Y, U and V planes, of shape (3, height, width)."""
@@ -41,7 +42,7 @@ class Match:
 
 def match(a: Miniature, b: Miniature) -> Match:
     old, new = (cv2.resize(frame[0], MINIATURE_SIZE) for frame in (a, b))
-    flow = _optical_flow.calc(_levelled(old), _levelled(new), None)
+    flow = _optical_flow().calc(_levelled(old), _levelled(new), None)
     old, new = _detail(old), _detail(new)
     moved = cv2.remap(  # type: ignore[call-overload]
         new, GRID + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
@@ -55,17 +56,12 @@ def match(a: Miniature, b: Miniature) -> Match:
     return Match(min(change, remainder, *whole), flow, change, remainder)
 
 
-class _OpticalFlow(threading.local):
-    """It keeps working memory, so threads can't share one."""
-
-    def __init__(self) -> None:
-        flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        flow.setFinestScale(0)
-        flow.setGradientDescentIterations(8)
-        self.calc: Any = flow.calc
-
-
-_optical_flow = _OpticalFlow()
+@per_thread
+def _optical_flow() -> Any:
+    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    flow.setFinestScale(0)
+    flow.setGradientDescentIterations(8)
+    return flow
 
 
 def redrawn(a: Array, b: Array) -> float:

@@ -69,6 +69,15 @@ def words(values: NDArray[Any]) -> NDArray[np.uint32]:
     return np.asarray((values[:, :BITS] > 0) @ (1 << np.arange(BITS)), np.uint32)
 
 
+def index_of(views: list[bytes]) -> bytes:
+    """A row of words for each view, padded with zeros."""
+    rows = np.zeros((len(views), POINTS), "<u4")
+    counts = np.array([len(view) // POINT.itemsize for view in views])
+    points = np.frombuffer(b"".join(views), POINT)
+    rows[np.arange(POINTS) < counts[:, None]] = words(points["values"])
+    return rows.tobytes()
+
+
 _ROOTS = (np.sqrt(np.arange(256) / 255) * 255).astype(np.uint8)
 
 

@@ -13,9 +13,10 @@ from vidannot.sources.cache import Slot
 from vidannot.sources.remote import Known, Remote, without_login
 from vidannot.sources.renditions import File, best_rendition, group_films, text
 from vidannot.sources.times import TIMES_IN_PATH
-from vidannot.web.faults import SIGN_IN, one_line
+from vidannot.web.faults import SIGN_IN
 from vidannot.web.session import Session
 from vidannot.web.settings import DownloadSettings
+from vidannot.wording import one_line
 
 NAME = "archive"
 

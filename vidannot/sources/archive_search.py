@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 from vidannot.errors import InputError
 from vidannot.sources.renditions import text
-from vidannot.web.faults import one_line
 from vidannot.web.session import Session
+from vidannot.wording import one_line
 
 Query = Mapping[str, list[str]]
 """The parameters of a link."""

@@ -35,6 +35,7 @@ class _Record(Value):
 
 
 def digest(*parts: object) -> str:
+    """Not `keys.digest`: downloads and links are stored under these names."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
 
 

@@ -9,8 +9,9 @@ from vidannot.errors import InputError
 from vidannot.results import Origin
 from vidannot.sources.cache import Slot, digest
 from vidannot.sources.remote import Known, Remote, public_link, without_login
-from vidannot.web.faults import Damaged, one_line
+from vidannot.web.faults import Damaged
 from vidannot.web.session import Session
+from vidannot.wording import one_line
 
 NAME = "direct"
 

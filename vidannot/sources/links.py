@@ -11,14 +11,12 @@ from urllib.parse import urlsplit
 from vidannot.errors import InputError
 from vidannot.results import Failure
 from vidannot.sources import archive, direct, youtube
-from vidannot.sources.cache import Slot, discard
+from vidannot.sources.cache import Slot
 from vidannot.sources.remote import Download, Known, Remote, public_link
 from vidannot.sources.times import stated_times
 from vidannot.web.faults import Damaged
 from vidannot.web.session import Progress, Session
 from vidannot.web.settings import DownloadSettings
-
-__all__ = ["discard", "fetch", "list_link"]
 
 log = logging.getLogger(__name__)
 

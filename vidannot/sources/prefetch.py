@@ -33,10 +33,8 @@ class Prefetcher(ExitStack):
         """Let go of the other downloads, and delete them unless the user keeps downloads."""
         if self._downloads:
             for key in self._downloads.keys() - {remote.key for remote in needed if remote}:
-                if (
-                    not (download := self._downloads.pop(key)).exception()
-                    and not self._settings.keep
-                ):
+                download = self._downloads.pop(key)
+                if not (download.exception() or self._settings.keep):
                     discard(download.result().path)
 
     def _stop(self) -> None:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any, Self
 
+from vidannot.wording import seconds_of
+
+# Fewer than on a disk: on archive.org, `.ogg` and `.mod` are nearly always sound.
 _VIDEO_SUFFIX = re.compile(
     r"\.(3gp|asf|avi|divx|dv|f4v|flv|m2ts?|m4v|mkv|mov|mp4|mpe?g|mts|mxf|ogv|ts|vob|webm|wmv)$"
 )
@@ -27,8 +30,7 @@ def _number(value: object) -> float | None:
     """A count, or a time as `61.2`, `02:03` or `1:02:03`."""
     if not re.fullmatch(r"(\d{1,9}:){0,2}\d{1,15}(\.\d+)?", text(value)):
         return None
-    parts = reversed(text(value).split(":"))
-    return float(sum(float(part) * 60**place for place, part in enumerate(parts)))
+    return seconds_of(text(value))
 
 
 @dataclass(frozen=True)

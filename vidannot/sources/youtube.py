@@ -11,8 +11,9 @@ from vidannot.errors import InputError, UsageError, needs_extra
 from vidannot.results import Failure, Origin
 from vidannot.sources.cache import Slot
 from vidannot.sources.remote import Known, Remote
-from vidannot.web.faults import Damaged, one_line, writing
+from vidannot.web.faults import Damaged, writing
 from vidannot.web.session import Session
+from vidannot.wording import one_line
 
 if TYPE_CHECKING:
     from vidannot.sources.ytdlp import YouTube

@@ -12,8 +12,9 @@ from yt_dlp.utils import DownloadError, ExtractorError, GeoRestrictedError
 
 from vidannot.errors import InputError
 from vidannot.web.client import read_cookies
-from vidannot.web.faults import SIGN_IN, UNTRUSTED, Temporary, Unwritable, fault_of, one_line
+from vidannot.web.faults import SIGN_IN, UNTRUSTED, Temporary, Unwritable, fault_of
 from vidannot.web.session import Session
+from vidannot.wording import one_line
 
 T = TypeVar("T")
 

@@ -14,8 +14,8 @@ from vidannot.scan.analysers.faces import TrackRecord, Tracks
 from vidannot.scan.erasure import erase, erase_text
 from vidannot.scan.observations import Observations, Scan, TrackId
 from vidannot.store.database import Store, Table, damaged
+from vidannot.store.pictures import STILL, WORDS, drop_pictures, picture, pictures, put_picture
 from vidannot.store.records import FORGOTTEN_NAMES, File, Input, name_key
-from vidannot.store.views import drop_index
 from vidannot.values import Value
 
 ERASED = Table("erased", list[TrackRecord])
@@ -67,14 +67,12 @@ def erase_stored(store: Store, file: File, marks: list[TrackRecord]) -> None:
     analyses = {}
     for analyser in (each for each in ANALYSERS if each.name in file.analyses):
         key = file.analyses[analyser.name]
-        query = "SELECT jpeg FROM pictures WHERE scan = ? AND kind = ? ORDER BY number"
-        pictures = [jpeg for (jpeg,) in store.sql(query, [key, analyser.name])]
-        analyses[analyser.name] = Analysis(store.get(table_of(analyser), key) or Value(), pictures)
+        record = store.get(table_of(analyser), key) or Value()
+        analyses[analyser.name] = Analysis(record, pictures(store, key, analyser.name))
     erased = _erased(store, analyses, marks)
     _save(store, file.analyses, erased)
-    query = "DELETE FROM pictures WHERE scan = ? AND kind = 'still'"
-    store.sql(query, [file.analyses["keyframes"]])
-    drop_index(store, file.analyses.get("views", ""))
+    drop_pictures(store, file.analyses["keyframes"], STILL)
+    drop_pictures(store, file.analyses.get("views", ""), WORDS)
     for number, track in enumerate(cast(Tracks, erased["faces"].record).tracks):
         if track.erased:
             store.sql("DELETE FROM faces WHERE scan = ? AND track = ?", [file.scan, number])
@@ -89,9 +87,7 @@ def _save(store: Store, keys: Mapping[str, str], analyses: Mapping[str, Analysis
                 row = [key, track, rank, *face]
                 store.sql("REPLACE INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         for number, jpeg in enumerate(analysis.pictures):
-            store.sql(
-                "REPLACE INTO pictures VALUES (?, ?, ?, ?)", [key, analyser.name, number, jpeg]
-            )
+            put_picture(store, key, analyser.name, number, jpeg)
 
 
 def delete_analyses(store: Store, keys: Iterable[str]) -> None:
@@ -108,8 +104,11 @@ def load_observations(store: Store, inputs: list[Input]) -> Observations:
     scans: dict[str, Scan] = {}
     files = {file.scan: file for item in inputs for file in item.files}
 
-    def picture(analyser: str, scan: str, number: int) -> bytes:
-        return _picture(store, analyser, files[scan].analyses[analyser], number)
+    def jpeg(analyser: str, scan: str, number: int) -> bytes:
+        data = picture(store, files[scan].analyses[analyser], analyser, number)
+        if not (data and data.startswith(b"\xff\xd8")):
+            raise damaged(store.folder, "a picture is damaged")
+        return data
 
     for item in inputs:
         for file in item.files:
@@ -121,9 +120,9 @@ def load_observations(store: Store, inputs: list[Input]) -> Observations:
     return Observations(
         scans,
         partial(_faces, store),
-        partial(picture, "keyframes"),
-        lambda track: picture("faces", *track),
-        partial(picture, "text"),
+        partial(jpeg, "keyframes"),
+        lambda track: jpeg("faces", *track),
+        partial(jpeg, "text"),
     )
 
 
@@ -137,11 +136,3 @@ def _faces(store: Store, track: TrackId) -> tuple[Description, ...]:
         if rows:
             return tuple(PackedFace(*row).unpack() for row in rows if row[0] > 0)
     raise damaged(store.folder, f"the face {track.id} is damaged")
-
-
-def _picture(store: Store, analyser: str, key: str, number: int) -> bytes:
-    query = "SELECT jpeg FROM pictures WHERE scan = ? AND kind = ? AND number = ?"
-    for (jpeg,) in store.sql(query, [key, analyser, number]).fetchall():
-        if isinstance(jpeg, bytes) and jpeg.startswith(b"\xff\xd8"):
-            return jpeg
-    raise damaged(store.folder, "a picture is damaged")

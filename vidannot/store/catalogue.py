@@ -14,7 +14,7 @@ from vidannot.settings import Span
 from vidannot.store.analyses import delete_analyses
 from vidannot.store.database import Store
 from vidannot.store.records import FAILURES, INPUTS, SETTINGS, File, FolderSettings, Input
-from vidannot.yaml_file import suggestion
+from vidannot.validation import suggestion
 
 
 class Catalogue:
@@ -44,7 +44,7 @@ class Catalogue:
             self.put(item.replace(files=list(filter(None, map(change, item.files)))))
 
     def find(self, typed: str, among: list[Input]) -> list[Input]:
-        """The inputs at a path, or else the one with that id, link, title or file name."""
+        """The one input, if any, at a path, or else with that id, link, title or file name."""
 
         def names(item: Input) -> set[str]:
             return set(map(folded, (item.id, item.source, item.title, Path(item.source).name)))
@@ -56,9 +56,9 @@ class Catalogue:
             raise UsageError(f"{typed!r} could be {' or '.join(i.id for i in found)}; give the id")
         return found
 
-    def called(self, typed: str) -> list[Input]:
+    def called(self, typed: str) -> Input:
         if found := self.find(typed, self.inputs):
-            return found
+            return found[0]
         raise self.unknown(typed)
 
     def drop_failures(self, typed: str) -> bool:

@@ -7,6 +7,7 @@ from vidannot.errors import InputError
 from vidannot.scan.erasure import masked_frame
 from vidannot.store.analyses import ERASED
 from vidannot.store.database import Store
+from vidannot.store.pictures import STILL, picture, put_picture
 from vidannot.store.records import File
 
 SIDE = 960
@@ -15,10 +16,9 @@ SIDE = 960
 def still(store: Store, files: Mapping[str, File], scan: str, time: float) -> bytes | None:
     """A JPEG, without forgotten faces. None if the file is not at its place."""
     file, place = files[scan], files[scan].place(store.folder)
-    address = [file.analyses["keyframes"], round(time * 1000)]
-    query = "SELECT jpeg FROM pictures WHERE scan = ? AND kind = 'still' AND number = ?"
-    for (kept,) in store.sql(query, address).fetchall():
-        return bytes(kept)
+    address = file.analyses["keyframes"], STILL, round(time * 1000)
+    if kept := picture(store, *address):
+        return kept
     if place and not file.missing:
         from vidannot.media.excerpts import picture_at
         from vidannot.media.pixels import fit, jpeg
@@ -26,7 +26,6 @@ def still(store: Store, files: Mapping[str, File], scan: str, time: float) -> by
         with suppress(InputError):
             frame = jpeg(fit(picture_at(place, time, can_enter=file.can_enter), SIDE))
             frame = masked_frame(frame, time, store.get(ERASED, file.fingerprint) or [])
-            if store.is_writable:
-                store.sql("REPLACE INTO pictures VALUES (?, 'still', ?, ?)", [*address, frame])
+            put_picture(store, *address, frame)
             return frame
     return None

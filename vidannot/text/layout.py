@@ -12,10 +12,8 @@ NEARBY_SECONDS = 15
 
 def weighed(lines: list[Line]) -> list[Line]:
     """The lines, in order of their starts, with each caption's role and final weight."""
-    starts, lasting = (
-        [line.start for line in lines],
-        [x for x in lines if x.length > NEARBY_SECONDS],
-    )
+    starts = [line.start for line in lines]
+    lasting = [x for x in lines if x.length > NEARBY_SECONDS]
 
     def around(line: Line) -> list[Line]:
         first, last = (

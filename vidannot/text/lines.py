@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
+from vidannot.faces.framing import area, shared_area
 from vidannot.results import Box, TextLine
 from vidannot.values import Value
 
@@ -54,17 +55,14 @@ def are_alike(first: str, second: str) -> bool:
 
 def share_a_place(a: Box, b: Box) -> bool:
     """Whether half of the smaller lies in the other."""
-    width, height = (
-        max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
-    )
-    return width * height > min(a[2] * a[3], b[2] * b[3]) / 2
+    return shared_area(a, b) > min(area(a), area(b)) / 2
 
 
 def merged(readings: Iterable[Line]) -> list[Line]:
     """In order of appearance, from the top down."""
     lines: list[Line] = []
     recent: list[int] = []
-    for line in sorted(readings, key=lambda line: (line.start, line.box[1], line.box[0])):
+    for line in sorted(readings, key=Line.order):
         recent = [n for n in recent if line.start - lines[n].end <= SWEEP + PAUSE]
         for number in reversed(recent):
             if joined := _joined(lines[number], line):
@@ -86,9 +84,8 @@ def _joined(old: Line, new: Line) -> Line | None:
             return old.replace(ticks=True)
         short, long = sorted((old, new), key=lambda line: len(letters(line.text)))
         # It was being typed or wiped in or out, or something passed over it.
-        if short.length <= PAUSE and letters(short.text) in letters(long.text) != letters(
-            short.text
-        ):
+        part, whole = letters(short.text), letters(long.text)
+        if short.length <= PAUSE and part != whole and part in whole:
             return long
     elif pause < 0 or (pause > PAUSE and min(old.length, new.length) > GLIMPSE):
         return None

@@ -2,8 +2,6 @@
 
 import logging
 import os
-import threading
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ from vidannot.errors import ModelError
 from vidannot.faces.runtimes import fastest, openvino
 from vidannot.media.pixels import Pixels, shrink
 from vidannot.text.models import OcrModels, find_ocr_models
+from vidannot.threads import per_thread
 
 Corners = NDArray[np.float32]
 """The x and y of a line's four corners, clockwise from its top left."""
@@ -53,8 +52,8 @@ class Ocr:
             font_path=None,
             rec_batch_num=1,
             rec_img_shape=[3, LINE_HEIGHT, LINE_WIDTHS[0]],
-            rec_keys_path=models.characters
-            or Path(os.devnull),  # With none, it would fetch a list.
+            # With no list, it would fetch one.
+            rec_keys_path=models.characters or Path(os.devnull),
         )
         if len(self._recogniser.postprocess_op.character) <= 2:
             raise ModelError(f"{models.recogniser} needs its list of characters, as a .txt file")
@@ -91,11 +90,7 @@ _ONE_CORE = {
 }
 
 
+@per_thread
 def thread_ocr(folder: Path | None) -> Ocr:
     """Loading takes over a second, so it is kept for the thread's next file."""
-    return _loaded(folder, threading.get_ident())
-
-
-@cache
-def _loaded(folder: Path | None, thread: int) -> Ocr:
     return Ocr(find_ocr_models(folder))

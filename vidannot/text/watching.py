@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vidannot.faces.framing import box_between
 from vidannot.media.pixels import Pixels, shrink
 from vidannot.text.lines import SWEEP, Line
 from vidannot.text.ocr import Corners, Ocr
@@ -69,8 +70,7 @@ def read_line(ocr: Ocr, pixels: Pixels, corners: Corners) -> Line | None:
     text, confidence = ocr.read(pixels, corners)
     if confidence < MIN_CONFIDENCE or sum(map(str.isalnum, text)) < 2:
         return None
-    low, high = (np.array([corners.min(0), corners.max(0)], float) / pixels.shape[1::-1]).round(4)
-    box = *low.tolist(), *(high - low).round(4).tolist()
+    box = box_between(corners.min(0), corners.max(0), pixels.shape[1::-1])
     return Line(text=text, start=0, end=0, box=box, confidence=round(confidence, 3))
 
 

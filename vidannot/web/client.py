@@ -13,8 +13,9 @@ import truststore
 
 from vidannot import __version__
 from vidannot.errors import InputError
-from vidannot.web.faults import BAD_COOKIES, BAD_REDIRECT, UNTRUSTED, Temporary, fault_of, one_line
+from vidannot.web.faults import BAD_COOKIES, BAD_REDIRECT, UNTRUSTED, Temporary, fault_of
 from vidannot.web.settings import DownloadSettings
+from vidannot.wording import one_line
 
 
 class Client:
@@ -53,11 +54,11 @@ class Client:
         except (httpx.TooManyRedirects, httpx.UnsupportedProtocol) as error:
             raise InputError(BAD_REDIRECT) from error
         except (httpx.InvalidURL, UnicodeError) as error:
-            raise InputError(f"not a valid link: {one_line(str(error))}") from error
+            raise InputError(f"not a valid link: {one_line(error)}") from error
         except httpx.HTTPError as error:
             if _is_about_a_certificate(error):
                 raise InputError(UNTRUSTED) from error
-            words = one_line(str(error)) or "no answer"
+            words = one_line(error) or "no answer"
             raise Temporary(f"the connection failed: {words}") from error
 
     def _note(self, event: str, _: object) -> None:

@@ -1,6 +1,5 @@
 """What goes wrong with a download, in words that say what to do about it."""
 
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -70,11 +69,6 @@ def writing() -> Iterator[None]:
         raise
     except OSError as error:
         raise Unwritable(error.strerror) from error
-
-
-def one_line(text: str) -> str:
-    """A server's words, without line breaks or terminal control codes."""
-    return " ".join(re.sub(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())
 
 
 def _seconds(retry_after: str) -> float:

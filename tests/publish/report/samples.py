@@ -173,4 +173,4 @@ def _people(shots, photos):
 
 
 def write_report(collection, exports=()):
-    Manifest(collection.folder).update(report_files(collection, list(exports)))
+    Manifest(collection.folder).update(report_files(collection, list(exports), {}))

@@ -13,9 +13,10 @@ from pympi import Elan
 
 from vidannot.publish.exports import for_each_video
 from vidannot.publish.exports.clock import milliseconds, shot_ticks
-from vidannot.publish.exports.text import labels, one_line
+from vidannot.publish.exports.text import labels
 from vidannot.publish.manifest import Output
 from vidannot.results import Collection, TextLine, VideoAnnotations
+from vidannot.wording import one_line
 
 _SHOTS, _TEXT = "Shots", "Text on screen"
 _ELAN_TYPES = ("video/mp4", "video/mpeg", "video/quicktime")

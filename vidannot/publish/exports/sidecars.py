@@ -43,9 +43,8 @@ class Sidecar:
             write_file(self.path, self.content)
         elif self.content != self.path.read_bytes():
             target = self.path.resolve()
-            if (
-                not target.stat().st_mode & 0o200
-            ):  # Replacing a file would get around its write protection.
+            # Replacing a file would get around its write protection.
+            if not target.stat().st_mode & 0o200:
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(self.path))
             write_file(target, self.content, durable=not self._is_ours)
         return crc32(self.content) if self._is_ours else None

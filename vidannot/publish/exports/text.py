@@ -1,16 +1,11 @@
-"""Users' text, made fit for formats that cannot hold every character."""
+"""People's names, made fit for formats and file names that cannot hold every character."""
 
 import re
 
 from vidannot.results import Annotations, Person
+from vidannot.wording import one_line
 
-# Line breaks, control characters, and what XML or UTF-8 cannot encode.
-_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 _NOT_IN_FILE_NAMES = re.compile(r'[ <>:"/\\|?*.]+')
-
-
-def one_line(text: str) -> str:
-    return _BREAKS.sub(" ", text).strip()
 
 
 def label(person: Person) -> str:

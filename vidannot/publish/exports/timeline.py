@@ -11,9 +11,10 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from vidannot.publish.exports.clock import shot_ticks
-from vidannot.publish.exports.text import file_stem, label, labels, one_line
+from vidannot.publish.exports.text import file_stem, label, labels
 from vidannot.results import Collection, Log, VideoAnnotations
-from vidannot.results.timecode import Timebase
+from vidannot.results.timecode import Timebase, source_frame
+from vidannot.wording import one_line
 
 # The colours that both formats know.
 _COLOURS = ("RED", "GREEN", "BLUE", "CYAN", "MAGENTA", "YELLOW")
@@ -90,7 +91,7 @@ def _clips(collection: Collection, video: VideoAnnotations) -> list[Clip]:
     seen: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for track in video.tracks:
         if track.person:
-            frames = (first + round((time - zero) * rate) for time in (track.start, track.end))
+            frames = (source_frame(video.video, time) for time in (track.start, track.end))
             seen[track.shot][track.person] += frames
     names = labels(video)
     return [

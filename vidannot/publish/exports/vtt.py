@@ -6,10 +6,11 @@ from html import escape
 
 from vidannot.publish.exports import for_each_video
 from vidannot.publish.exports.clock import milliseconds, shot_ticks
-from vidannot.publish.exports.text import labels, one_line
+from vidannot.publish.exports.text import labels
 from vidannot.publish.manifest import Output
 from vidannot.results import Collection, VideoAnnotations
 from vidannot.results.timecode import hours_minutes_seconds
+from vidannot.wording import one_line
 
 BY_PERSON = False
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from vidannot.files import write_file
-from vidannot.media.xmp import Finder, Region, is_sideways
+from vidannot.media.orientation import turn_of
+from vidannot.media.xmp import Finder, Region
 from vidannot.paths import recalled_path
 from vidannot.publish.exports.sidecar_record import RECORD, Tagging, Written, read_record
 from vidannot.publish.exports.sidecars import Sidecar
@@ -80,7 +81,7 @@ def _taggings(album: AlbumAnnotations, locations: dict[str, Path]) -> Iterator[t
         ]
         if regions and not photo.missing:
             upright = photo.width, photo.height
-            size = upright[::-1] if is_sideways(photo.orientation) else upright
+            size = upright[::-1] if turn_of(photo.orientation).transpose else upright
             key = f"{album.id}/{photo.path}"
             path = locations.get(key) or locations[album.id] / photo.path
             yield key, Tagging(photo=path.absolute(), size=size, regions=regions)

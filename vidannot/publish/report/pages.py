@@ -14,6 +14,7 @@ from vidannot.publish.manifest import Output
 from vidannot.publish.report import text, views
 from vidannot.publish.report.media import is_heard_in_browsers, media_files, proxy_of
 from vidannot.results import Annotations, Collection
+from vidannot.wording import counted
 
 _HERE = Path(__file__).parent
 OVERVIEW_PICTURES = 240
@@ -23,7 +24,7 @@ COMPANY_LIMIT = 48
 
 
 def report_files(
-    collection: Collection, exports: list[str], signatures: Mapping[str, list[str]] = {}
+    collection: Collection, exports: list[str], signatures: Mapping[str, list[str]]
 ) -> Iterator[Output]:
     """The pages link to the paths in `exports`. `signatures` are those of each video's shots."""
     media = media_files(collection)
@@ -104,7 +105,7 @@ def _environment() -> Environment:
     filters = (
         text.certainty,
         text.clock,
-        text.counted,
+        counted,
         text.described,
         text.duration,
         text.hue,
@@ -117,6 +118,7 @@ def _environment() -> Environment:
     groupings = (views.by_person, views.by_shot, views.by_settings)
     environment.filters |= {f.__name__: f for f in (*filters, *shapes, *groupings)}
     environment.filters["url"] = quote
+    environment.globals["most_company"] = COMPANY_LIMIT
     return environment
 
 

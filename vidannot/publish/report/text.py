@@ -3,6 +3,7 @@
 import re
 
 from vidannot.results import Company, Evidence, FirstAppearance, Person, Scanner
+from vidannot.wording import counted
 
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:|\\)?[/\\](?:[^/\\\n:"]*[^/\\\s:"][/\\])+""")
 _GOLDEN_ANGLE = 137.5
@@ -28,12 +29,6 @@ def duration(seconds: float) -> str:
     if minutes:
         return f"{minutes} min {second} s" if second else f"{minutes} min"
     return f"{second} s"
-
-
-def counted(number: int, noun: str) -> str:
-    """`1 shot`, `3,000 shots` or `2 people`."""
-    plural = "people" if noun == "person" else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def presence(seen: Person | Company) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from vidannot.faces.framing import shared_area, turned_box
+from vidannot.faces.framing import area, shared_area, turned_box
 from vidannot.faces.model_files import MODELS
 from vidannot.media.timing import MOVING_STEP
 from vidannot.results import Box, Scanner, ShotSpan, Sighting
@@ -51,7 +51,9 @@ class TrackRecord(Value):
         alike = (self.shot, self.turns, self.erased) == (later.shot, later.turns, later.erased)
         if not alike or later.start - self.end > MOVING_STEP:
             return 0
-        return shared_area(self.boxes[-1].box, later.boxes[0].box) - SAME_PLACE
+        last, first = self.boxes[-1].box, later.boxes[0].box
+        shared = shared_area(last, first)
+        return shared / (area(last) + area(first) - shared) - SAME_PLACE
 
     def followed_by(self, later: TrackRecord) -> TrackRecord:
         """One track over both, shown by the better one's views."""

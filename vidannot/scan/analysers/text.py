@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from vidannot.faces.framing import in_pixels
 from vidannot.results import Box, ShotSpan
 from vidannot.scan.analyser import Analyser, Analysis, Joined, Part
 from vidannot.settings import ScanSettings
@@ -91,9 +92,7 @@ class Text(Analyser):
 
         if not (caption := name_in(line.text)):
             return line
-        x, y, width, height = (
-            v * pixels.shape[1 - n % 2] for n, v in enumerate(crop_box(line.box))
-        )
+        x, y, width, height = in_pixels(crop_box(line.box), pixels.shape[1::-1])
         crop = pixels[int(y) : int(y + height) + 1, int(x) : int(x + width) + 1]
         self._crops.append(jpeg(fit(crop, CROP_SIDE)))
         return line.replace(caption=caption.replace(picture=len(self._crops) - 1))

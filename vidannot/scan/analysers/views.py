@@ -41,11 +41,12 @@ class Views(Analyser):
 
     def take_sample(self, sample: Sample) -> None:
         from vidannot.shots.content import share_changed
+        from vidannot.shots.similarity import MINIATURE_SIZE
         from vidannot.shots.views import SIDE
 
         for frame, _, _ in sample.window.moments():
             if self._last is None or frame.time >= self._times[-1] + APART:
-                small = frame.miniature((64, 36))[0]
+                small = frame.miniature(MINIATURE_SIZE)[0]
                 if self._last is None or share_changed(self._last, small) > CHANGED:
                     self._last = small
                     self._keep(frame.time, frame.luma(SIDE))
