@@ -13,7 +13,7 @@ from examples.make_demo import view
 from tests.text.news import news_clip, with_lines
 from vidannot.batch import pool, processes
 from vidannot.faces.model_files import SFACE, YUNET
-from vidannot.faces.models import cache_folder
+from vidannot.paths import cache_folder
 
 WITH_OWN_WORKERS = ("test_batches", "test_models", "test_other_machines")
 DEMO = Path(__file__).parent.parent / "examples" / "demo.mp4"

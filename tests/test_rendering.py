@@ -10,6 +10,7 @@ from PIL import Image, PdfParser
 import vidannot
 from tests.tapes import beeps, numbers, tape
 from vidannot.errors import InputError, UsageError
+from vidannot.media import excerpts
 from vidannot.rendering import sheets
 
 CAST = ["collins", "hopper", "rocket", "hopper", "rocket", "hopper", "collins"]
@@ -60,13 +61,25 @@ def test_the_command_writes_a_clip_for_each_shot_of_any_person_given(tapes, tmp_
     )
 
 
+@pytest.mark.parametrize("name", ["a.ts", "b.mkv"])
+def test_clips_take_one_reading_and_each_has_its_own_sound(tapes, tmp_path, monkeypatch, name):
+    opened, video = [], excerpts.Video
+    monkeypatch.setattr(excerpts, "Video", lambda *given: opened.append(1) or video(*given))
+    clips = vidannot.render(tapes, None, vidannot.find(tapes, inputs=name), clips=tmp_path)
+    frames = [number for clip in clips for number in shown(clip)]
+    assert (len(opened), frames) == (1, [*range(350 if name == "a.ts" else 700)])
+    first = pytest.approx(0.2 if name == "a.ts" else 0.1, abs=0.025)
+    assert [beeps(clip) for clip in clips] == [[first]] * len(CAST)
+
+
 def test_a_sheet_has_a_cell_for_each_shot(tapes, tmp_path, monkeypatch):
     monkeypatch.setattr(sheets, "ON_A_PAGE", 4)
     [picture] = vidannot.render(tapes, tmp_path / "Sheet.JPG")
     assert Image.open(picture).size == tuple(4 * side + sheets.GAP for side in sheets.CELL)
     [pdf] = vidannot.render(tapes, tmp_path / "sheet.pdf")
     with PdfParser.PdfParser(str(pdf)) as parsed:
-        assert len(parsed.pages) == 4
+        pages = [parsed.read_indirect(page)[b"Resources"][b"XObject"] for page in parsed.pages]
+        assert len({bytes(parsed.read_indirect(page[b"image"]).buf) for page in pages}) == 4
     cells = sheets._cells(vidannot.load(tapes), vidannot.find(tapes, people="p1", inputs="c.avi"))
     assert [cell.lines for cell in cells] == [
         ("00:00:02:00 to 00:00:04:00", "Shot 2 of c", "Person 1")

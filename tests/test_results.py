@@ -15,6 +15,7 @@ from PIL import ExifTags, Image
 
 import vidannot
 from examples.make_demo import view
+from tests.clips import cli
 from vidannot.errors import InputError, UsageError
 from vidannot.faces.model_files import MODELS
 from vidannot.people.edits import Move, Rename
@@ -143,3 +144,9 @@ def test_a_wrong_format_names_the_right_one(typed, meant):
 def test_an_accent_is_exported_alike_however_it_was_typed(out):
     (out / "people.yaml").write_text("people: [{id: p1, name: Zoe\u0308}]", "utf-8")
     assert set(vidannot.load(out).table("people").label) == {"Zo\xeb", "Person 2"}
+
+
+def test_the_schema_explains_fields_that_are_inherited_or_nested():
+    types = json.loads(cli("schema").stdout)["$defs"]
+    assert types["Shot"]["properties"]["scale"]["description"] == "From the largest face."
+    assert types["Origin"]["properties"]["link"]["description"].startswith("The page that")

@@ -10,6 +10,7 @@ from vidannot.lazy import load_on_use
 __version__ = "0.3.1"
 
 if TYPE_CHECKING:
+    from vidannot.annotating import annotate as annotate
     from vidannot.config import Config as Config
     from vidannot.errors import VidannotError as VidannotError
     from vidannot.faces.models import fetch_models as fetch_models
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from vidannot.folder import export as export
     from vidannot.folder import load as load
     from vidannot.folder import repair as repair
-    from vidannot.pipeline import annotate as annotate
     from vidannot.removal import forget as forget
     from vidannot.removal import remove as remove
     from vidannot.rendering import render as render
@@ -27,12 +27,12 @@ if TYPE_CHECKING:
 load_on_use(
     __name__,
     {
+        "annotating": "annotate",
         "config": "Config",
         "errors": "VidannotError",
         "faces.models": "fetch_models",
         "finding": "find",
         "folder": "correct export load repair",
-        "pipeline": "annotate",
         "removal": "forget remove",
         "rendering": "render",
         "results": "Collection",

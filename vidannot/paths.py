@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
+from platformdirs import user_cache_path
+
 from vidannot.errors import UsageError
 
 CORRECTIONS_FILE = "people.yaml"
@@ -77,3 +79,7 @@ def _named_like(name: str, folder: Path) -> list[Path]:
 
 def _tidy(path: Path) -> Path:
     return path.resolve() if ".." in path.parts else path
+
+
+def cache_folder() -> Path:
+    return user_cache_path("vidannot")

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from vidannot.batch.tasks import Job, Outcome, Task
 from vidannot.errors import InstallError, ModelError, VidannotError
-from vidannot.faces.models import cache_folder
 from vidannot.faces.opencv_build import check_opencv
 from vidannot.limits import MAX_PHOTO_PIXELS
 from vidannot.media.fingerprints import fingerprint
+from vidannot.paths import cache_folder
 from vidannot.scan.analyser import Analysis
 from vidannot.sources.cache import discard
 from vidannot.sources.remote import Remote

@@ -51,15 +51,15 @@ def annotate(
     dry_run: DryRun = False,
 ) -> None:
     """Find the shots and people of videos and photo folders."""
-    from vidannot import pipeline
+    from vidannot import annotating
     from vidannot.config import configure
 
     checked = configure(inputs, output, method=method, config=config, jobs=jobs, text=text)
     if dry_run:
-        pipeline.check(checked)
+        annotating.check(checked)
         _print_plan(checked)
     else:
-        _print_summary(pipeline.annotate(config=checked, progress=sys.stderr.isatty()))
+        _print_summary(annotating.annotate(config=checked, progress=sys.stderr.isatty()))
 
 
 def run(

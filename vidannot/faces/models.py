@@ -3,14 +3,9 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from vidannot.errors import ModelError
 from vidannot.faces.model_files import MODELS
-
-
-def cache_folder() -> Path:
-    return user_cache_path("vidannot")
+from vidannot.paths import cache_folder
 
 
 def named_folder(configured: Path | None) -> Path | None:

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from vidannot import __version__
 from vidannot.faces.model_files import ModelFile
-from vidannot.faces.models import cache_folder
 from vidannot.files import write_file
 from vidannot.media.pixels import Pixels
+from vidannot.paths import cache_folder
 from vidannot.results import Scanner
 
 Network = Callable[[Pixels], list[NDArray[np.float32]]]

@@ -252,9 +252,13 @@ class Video:
     def _stream(self) -> av.VideoStream:
         return self._reader.stream
 
+    @property
+    def has_index(self) -> bool:
+        """Only these containers have one that lands on the keyframe before a time."""
+        return self._format in ("mov", "matroska") and len(self._parts) < 2
+
     def _seeks(self, start: float) -> bool:
-        """Only these containers have an index that lands on the keyframe before a time."""
-        return start > 0 and self._format in ("mov", "matroska") and len(self._parts) < 2
+        return start > 0 and self.has_index
 
     def _stream_start(self) -> float:
         return max(0.0, self._seconds(self._stream.start_time) - self._origin)

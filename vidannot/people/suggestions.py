@@ -72,8 +72,7 @@ def _clues(
     for line in named:
         assert line.caption
         shown = tracks[bisect_left(reaches, line.start) : bisect_left(starts, line.end + 1e-6)]
-        beside = [x for x in named if x.start <= line.end and line.start <= x.end]
-        person, trust = _labelled(seen, line, shown, owners, beside)
+        person, trust = _labelled(seen, line, shown, owners, named)
         caption = line.caption.replace(weight=line.caption.weight * trust)
         name, fits = letters(caption.name), SHORTEST <= line.length <= LONGEST or not line.end
         total[name] += int(line.length * 1000)
@@ -97,7 +96,7 @@ def _labelled(
     line: Line,
     tracks: list[TrackId],
     owners: dict[TrackId, Identity],
-    beside: list[Line],
+    named: list[Line],
 ) -> tuple[Identity | None, float]:
     """Whose face a caption belongs to, and how far to trust that."""
     shots: dict[Identity | TrackId, dict[int, float]] = {}
@@ -124,6 +123,7 @@ def _labelled(
     if gaps[first] > 0.2 or gaps[others[0]] < gaps[first] + 0.15 or shares[first] < MOSTLY:
         return None, 0
     # A lone caption stands at the left whoever speaks, but one of several is under its own face.
+    beside = (other for other in named if other.start <= line.end and line.start <= other.end)
     in_a_row = sum(abs(other.box[1] - line.box[1]) < line.box[3] for other in beside)
     return first, 1 if in_a_row > 1 or x > 0.2 else 0.4
 

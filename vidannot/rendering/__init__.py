@@ -80,7 +80,7 @@ def _check_free(collection: Collection, paths: list[Path], force: bool) -> None:
 
 
 def _write_reels(collection: Collection, reels: dict[Path, list[Match]], progress: bool) -> None:
-    from vidannot.rendering.reels import Stretch, write_reel
+    from vidannot.rendering.reels import Cutter, Stretch
 
     videos = {video.id: video for video in collection.videos}
     shots = [match for matches in reels.values() for match in matches]
@@ -90,7 +90,11 @@ def _write_reels(collection: Collection, reels: dict[Path, list[Match]], progres
         if not video.video.has_audio:
             log.warning(f"{video.source} has no sound, so its shots are silent.")
     total = sum((match.end or 0) - (match.start or 0) for match in shots)
-    with bar("Rendering", total, show=progress) as shown:
+    with (
+        bar("Rendering", total, show=progress) as shown,
+        Cutter(collection, lambda seconds: shown.update(min(seconds, total - shown.n))) as cutter,
+    ):
         for path, matches in reels.items():
-            stretches = [Stretch(videos[m.input], m.start or 0, m.end or 0) for m in matches]
-            write_reel(collection, stretches, path, lambda s: shown.update(min(s, total - shown.n)))
+            cutter.write(
+                [Stretch(videos[m.input], m.start or 0, m.end or 0) for m in matches], path
+            )

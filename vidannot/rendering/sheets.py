@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,7 @@ CELL = PICTURE[0] + GAP, PICTURE[1] + 3 * LINE + 6 + GAP
 COLUMNS, ON_A_PAGE, DOTS_AN_INCH = 4, 28, 200
 """Such a page fits on A4 and on Letter."""
 MOST_IN_A_PICTURE = 500
+COLOURS = "black", "#666", "black"
 FONTS = "Arial Unicode.ttf", "DejaVuSans.ttf", "segoeui.ttf", "NotoSans-Regular.ttf"
 """On macOS, Linux and Windows. Pillow looks for them in the system's folders."""
 
@@ -37,13 +39,31 @@ def write_sheet(collection: Collection, matches: list[Match], path: Path) -> Non
         )
     with whole_file(path) as partial:
         if is_pdf:
-            for first in range(0, len(cells), ON_A_PAGE):
-                page = _page(cells[first : first + ON_A_PAGE], COLUMNS, ON_A_PAGE // COLUMNS)
-                options = {"resolution": DOTS_AN_INCH, "quality": 88, "title": path.stem}
-                page.save(partial, "PDF", append=bool(first), **options)
+            options = {"resolution": DOTS_AN_INCH, "quality": 88, "title": path.stem}
+            _Book(cells).save(partial, "PDF", save_all=True, **options)
         else:
             columns = min(len(cells), max(COLUMNS, math.isqrt(len(cells))))
             _page(cells, columns, -(-len(cells) // columns)).save(partial, "JPEG", quality=88)
+
+
+class _Book(Image.Image):
+    """Pages as frames, each drawn when Pillow comes to it. Appending would reread all before."""
+
+    def __init__(self, cells: list[_Cell]) -> None:
+        super().__init__()
+        self._cells, self.n_frames, self._shown = cells, -(-len(cells) // ON_A_PAGE), -1
+        self.seek(0)
+
+    def seek(self, frame: int) -> None:
+        if frame >= self.n_frames:
+            raise EOFError
+        if frame != self._shown:
+            cells = self._cells[frame * ON_A_PAGE : (frame + 1) * ON_A_PAGE]
+            page = _page(cells, COLUMNS, ON_A_PAGE // COLUMNS)
+            self.im, self._mode, self._size, self._shown = page.im, page.mode, page.size, frame
+
+    def tell(self) -> int:
+        return self._shown
 
 
 def _cells(collection: Collection, matches: list[Match]) -> Iterator[_Cell]:
@@ -67,14 +87,20 @@ def _cells(collection: Collection, matches: list[Match]) -> Iterator[_Cell]:
 
 def _page(cells: list[_Cell], columns: int, rows: int) -> Image.Image:
     page = Image.new("RGB", (GAP + columns * CELL[0], GAP + rows * CELL[1]), "white")
-    for number, (picture, lines) in enumerate(cells):
-        left, top = GAP + number % columns * CELL[0], GAP + number // columns * CELL[1]
-        with Image.open(picture) as image:
-            page.paste(ImageOps.pad(image, PICTURE, Image.Resampling.BILINEAR, "#eee"), (left, top))
-        for row, (line, colour) in enumerate(zip(lines, ("black", "#666", "black"), strict=True)):
-            place = left, top + PICTURE[1] + 6 + row * LINE
-            ImageDraw.Draw(page).text(place, _fitted(one_line(line)), colour, _font())
+    corners = [(GAP + x * CELL[0], GAP + y * CELL[1]) for y in range(rows) for x in range(columns)]
+    with ThreadPoolExecutor() as threads:
+        pictures = threads.map(_padded, (cell.picture for cell in cells))
+        for (left, top), cell, picture in zip(corners, cells, pictures, strict=False):
+            page.paste(picture, (left, top))
+            for row, (line, colour) in enumerate(zip(cell.lines, COLOURS, strict=True)):
+                place = left, top + PICTURE[1] + 6 + row * LINE
+                ImageDraw.Draw(page).text(place, _fitted(one_line(line)), colour, _font())
     return page
+
+
+def _padded(picture: Path) -> Image.Image:
+    with Image.open(picture) as image:
+        return ImageOps.pad(image, PICTURE, Image.Resampling.BILINEAR, "#eee")
 
 
 def _fitted(text: str) -> str:

@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from pickle import UnpicklingError
 from urllib.parse import quote
 
+import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, FileSystemBytecodeCache
 
-from vidannot.paths import MEDIA_LINKS
-from vidannot.publish.manifest import Output
+from vidannot.paths import MEDIA_LINKS, cache_folder
+from vidannot.publish.manifest import Output, publisher
 from vidannot.publish.report import text, views
 from vidannot.publish.report.media import is_heard_in_browsers, media_files, proxy_of
 from vidannot.results import Annotations, Collection
@@ -91,6 +95,24 @@ def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
 
 
+class _Compiled(FileSystemBytecodeCache):
+    """Compiling the templates takes longer than most edits, so the result is kept if it can be."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            str(cache_folder() / "templates"), f"{publisher().key(jinja2.__version__)}-%s"
+        )
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -100,6 +122,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_Compiled(),
         optimized=False,  # Folding constants takes longer than it saves.
     )
     filters = (

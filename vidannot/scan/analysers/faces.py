@@ -111,10 +111,11 @@ class Faces(Analyser):
             own = {
                 n: track.replace(shot=shots[track.shot]) for n, track in enumerate(record.tracks)
             }
+            joint = min((track.start for track in own.values()), default=math.inf)
             pairs = [
                 (track.leads_into(later), earlier, number)
                 for earlier, track in enumerate(tracks)
-                if track.shot == shots[0]
+                if track.shot == shots[0] and joint - track.end <= MOVING_STEP
                 for number, later in own.items()
             ]
             for _, earlier, number in sorted((p for p in pairs if p[0] > 0), reverse=True):
