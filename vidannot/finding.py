@@ -27,6 +27,7 @@ from vidannot.store import history
 from vidannot.store.analyses import load_observations
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store, open_store
+from vidannot.store.lookup import InputLookup
 from vidannot.store.records import File, Input
 from vidannot.validation import validate
 
@@ -87,8 +88,8 @@ def find(
             )
             found = matches.together(collection, every, some)
         if inputs:
-            catalogue = Catalogue(store)
-            ids = {catalogue.called(typed).id for typed in inputs}
+            lookup = InputLookup(snapshot.inputs, store.folder)
+            ids = {lookup.called(typed).id for typed in inputs}
             found = [match for match in found if match.input in ids]
     if alike is not None:
         by_place = {(m.input, m.picture): m for m in found}

@@ -26,8 +26,8 @@ from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection, Step
 from vidannot.search import matches
 from vidannot.store import history
-from vidannot.store.catalogue import Catalogue
-from vidannot.store.database import Store, locked, open_store
+from vidannot.store.database import locked, open_store
+from vidannot.store.lookup import InputLookup
 from vidannot.store.records import SETTINGS
 from vidannot.store.repair import rebuild
 from vidannot.validation import validate
@@ -67,7 +67,7 @@ def correct(folder: str | Path, edit: Edit) -> Collection:
         if isinstance(edit, Undo | Redo):
             step = history.undo(store, text, edit.step, revert, again=isinstance(edit, Redo))
         else:
-            ids, find_file = store.get(IDS) or Ids(), partial(_scan_of, store, before)
+            ids, find_file = store.get(IDS) or Ids(), partial(_scan_of, before)
             editor = Editor(
                 before.seen, before.stored, before.assignment, before.corrections, ids, find_file
             )
@@ -76,9 +76,9 @@ def correct(folder: str | Path, edit: Edit) -> Collection:
         return replace(publish(store, identify(store, before.stored)).collection, step=step)
 
 
-def _scan_of(store: Store, snapshot: Snapshot, typed: str, time: float, photo: str | None) -> str:
+def _scan_of(snapshot: Snapshot, typed: str, time: float, photo: str | None) -> str:
     """Of a video at a time, or of an album's photo."""
-    item = Catalogue(store).called(typed)
+    item = InputLookup(snapshot.inputs, snapshot.folder).called(typed)
     for file in item.files:
         scan = snapshot.seen.scans[file.scan]
         if folded(file.path) == folded(photo) if photo else not item.is_album and scan.holds(time):

@@ -22,6 +22,7 @@ from vidannot.store import history
 from vidannot.store.analyses import ERASED, analysis_keys, delete_analyses, erase_stored
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import DAMAGED_COPY, Store, open_store
+from vidannot.store.lookup import InputLookup
 from vidannot.store.records import (
     FINGERPRINTS,
     FORGOTTEN_NAMES,
@@ -60,16 +61,18 @@ def remove(
     with open_store(folder, write=True) as store:
         setup, catalogue = identify(store).setup, Catalogue(store)
         before = [*catalogue.inputs, *store.rows(REMOVED).values()]
+        lookup = InputLookup(before, store.folder)
+        known_people = setup.known_people and recalled_path(setup.known_people, store.folder)
         for typed in names:
-            found = catalogue.find(typed, list({item.id: item for item in before}.values()))
-            for item in found:
+            had_failed = catalogue.drop_failures(typed)
+            if item := lookup.find(typed):
                 catalogue.put(item.replace(files=[]))
-            known = setup.known_people and recalled_path(setup.known_people, store.folder)
-            if is_known := not found and known in (Path(typed).absolute(), Path(typed).resolve()):
+                if item.is_album:
+                    catalogue.drop_failures(str(item.place(store.folder)))
+            elif known_people in (Path(typed).absolute(), Path(typed).resolve()):
                 setup = setup.replace(known_people=None, portraits=None)
-            places = [typed, *(str(i.place(store.folder)) for i in found if i.is_album)]
-            if not (any(list(map(catalogue.drop_failures, places))) or found or is_known):
-                raise catalogue.unknown(typed)
+            elif not had_failed:
+                raise lookup.unknown(typed)
         if missing:
             _drop_missing(catalogue)
         for item in before:

@@ -12,10 +12,14 @@ from vidannot.store.records import File, Input
 class Albums:
     def __init__(self, catalogue: Catalogue, batch: Batch) -> None:
         self._catalogue, self._batch = catalogue, batch
-        self._albums = {item.id: item for item in catalogue.inputs if item.is_album}
+        self._albums: dict[str, Input] = {}
+        self._ranks: dict[str, int] = {}
+        self._known_by: dict[object, set[str]] = defaultdict(set)
+        """The ids of the albums that have had a folder, or a content."""
         self._photos: dict[str, list[tuple[str, File]]] = defaultdict(list)
         """By content: each file that shows it, with its album's id."""
-        for album in self._albums.values():
+        for album in (item for item in catalogue.inputs if item.is_album):
+            self._note(album)
             for file in album.files:
                 own = file.replace(settings=file.settings or album.settings)
                 self._photos[file.fingerprint].append((album.id, own))
@@ -41,10 +45,12 @@ class Albums:
 
     def _target(self, new: Input, whole_folder: bool) -> Input:
         """The album for a folder: its own, the one that it is a move of, or one around it."""
-        folder, albums = self._place(new), list(self._albums.values())
+        folder = self._place(new)
+        names = {name for file in new.files for name in (file.fingerprint, file.former)}
+        related = {id for key in (folder, *folder.parents, *names) for id in self._known_by[key]}
+        albums = [self._albums[id] for id in sorted(related, key=self._ranks.__getitem__)]
         same = [album for album in albums if album.album_folder == new.album_folder]
         if not same and whole_folder:
-            names = {name for file in new.files for name in (file.fingerprint, file.former)}
             same = [album for album in albums if self._has_moved(album, new, names)]
         if not same and not new.has_own_title:
             for album in albums:
@@ -58,8 +64,14 @@ class Albums:
             target = new.replace(id=same[0].id) if whole_folder else same[0]
             if titled := next((each for each in (new, same[0]) if each.has_own_title), None):
                 target = target.replace(title=titled.title, has_own_title=True)
-        self._albums[target.id] = target
+        self._note(target)
         return target
+
+    def _note(self, album: Input) -> None:
+        self._albums[album.id] = album
+        self._ranks.setdefault(album.id, len(self._ranks))
+        for key in (self._place(album), *(file.fingerprint for file in album.files)):
+            self._known_by[key].add(album.id)
 
     def _has_moved(self, album: Input, new: Input, names: set[str]) -> bool:
         """Whether the new folder has taken most of its photos, or is a whole copy of it."""

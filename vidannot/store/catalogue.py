@@ -6,7 +6,6 @@ from collections.abc import Callable
 from math import inf
 from pathlib import Path
 
-from vidannot.errors import UsageError
 from vidannot.keys import digest
 from vidannot.paths import folded, is_link, recalled_path
 from vidannot.results import Failure
@@ -14,7 +13,6 @@ from vidannot.settings import Span
 from vidannot.store.analyses import delete_analyses
 from vidannot.store.database import Store
 from vidannot.store.records import FAILURES, INPUTS, SETTINGS, File, FolderSettings, Input
-from vidannot.validation import suggestion
 
 
 class Catalogue:
@@ -43,24 +41,6 @@ class Catalogue:
         for item in self.inputs:
             self.put(item.replace(files=list(filter(None, map(change, item.files)))))
 
-    def find(self, typed: str, among: list[Input]) -> list[Input]:
-        """The one input, if any, at a path, or else with that id, link, title or file name."""
-
-        def names(item: Input) -> set[str]:
-            return set(map(folded, (item.id, item.source, item.title, Path(item.source).name)))
-
-        path = Path(typed).resolve()
-        found = [i for i in among if (place := i.place(self.folder)) and place.resolve() == path]
-        found = found or [item for item in among if folded(typed) in names(item)]
-        if len(found) > 1:
-            raise UsageError(f"{typed!r} could be {' or '.join(i.id for i in found)}; give the id")
-        return found
-
-    def called(self, typed: str) -> Input:
-        if found := self.find(typed, self.inputs):
-            return found[0]
-        raise self.unknown(typed)
-
     def drop_failures(self, typed: str) -> bool:
         """Those of that path, link or name. Returns whether there were any."""
         path, before = Path(typed).absolute(), len(self.failures)
@@ -71,10 +51,6 @@ class Catalogue:
             and folded(typed) not in map(folded, (failure.source, Path(failure.source).name))
         }
         return len(self.failures) < before
-
-    def unknown(self, typed: str) -> UsageError:
-        hint = suggestion(typed, [item.source for item in self.inputs])
-        return UsageError(f"no input is called {typed!r}{hint}")
 
     def save(self, setup: FolderSettings | None) -> None:
         """Only analyses that were let go of are deleted: an interrupted run's are still of use."""
