@@ -41,6 +41,7 @@ class Counter(Analyser):
 
     @classmethod
     def join(cls, parts):
+        parts = list(parts)
         frames = sum(part.record.frames for part in parts)
         return Joined(Counts(frames=frames, shots=parts[-1].shots[-1] + 1))
 

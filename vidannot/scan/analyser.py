@@ -8,7 +8,7 @@ Every command imports the analysers for their records, so each imports its algor
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -78,8 +78,8 @@ class Analyser(ABC):
 
     @classmethod
     @abstractmethod
-    def join(cls, parts: Sequence[Part]) -> Joined:
-        """The record of a whole video, from those of its segments."""
+    def join(cls, parts: Iterator[Part]) -> Joined:
+        """The record of a whole video, from those of its segments. Each is loaded in its turn."""
 
     @abstractmethod
     def take_photo(self, photo: Photo) -> Analysis: ...

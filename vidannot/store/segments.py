@@ -1,9 +1,9 @@
 """Joining the stored analyses of a video's segments. Pictures and faces stay on the disk."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
-from vidannot.scan.analyser import Part
+from vidannot.scan.analyser import Analyser, Part
 from vidannot.scan.analysers import ANALYSERS
 from vidannot.scan.analysers.shots import Shots, Structure, joined_shots, meet
 from vidannot.store.analyses import table_of
@@ -17,20 +17,13 @@ Keys = Mapping[str, str]
 def join_segments(store: Store, segments: Sequence[Keys], wanted: Keys) -> bool:
     """Store the wanted analyses of the whole, unless some segments do not meet."""
 
-    def records(name: str) -> list[Value]:
-        [table] = (table_of(analyser) for analyser in ANALYSERS if analyser.name == name)
-        rows = store.rows(table, [keys[name] for keys in segments])
-        if len(rows) < len(segments):
-            raise damaged(store.folder, "the scan of a segment is lost")
-        return [rows[keys[name]] for keys in segments]
-
-    structures = cast(list[Structure], records(Shots.name))
+    structures = [cast(Structure, record) for record in _records(store, Shots, segments)]
     if not meet(structures):
         return False
     _, numbers = joined_shots(structures)
     for analyser in (each for each in ANALYSERS if each.name in wanted):
         name, key = analyser.name, wanted[analyser.name]
-        record, sources = analyser.join(list(map(Part, records(name), numbers)))
+        record, sources = analyser.join(map(Part, _records(store, analyser, segments), numbers))
         store.put(table_of(analyser), record, key)
         for number, (part, old) in enumerate(sources):
             move = [key, number, segments[part][name], old]
@@ -38,3 +31,10 @@ def join_segments(store: Store, segments: Sequence[Keys], wanted: Keys) -> bool:
             query = "UPDATE pictures SET scan = ?, number = ? WHERE scan = ? AND number = ?"
             store.sql(f"{query} AND kind = ?", [*move, name])
     return True
+
+
+def _records(store: Store, analyser: type[Analyser], segments: Sequence[Keys]) -> Iterator[Value]:
+    for keys in segments:
+        if (record := store.get(table_of(analyser), keys[analyser.name])) is None:
+            raise damaged(store.folder, "the scan of a segment is lost")
+        yield record

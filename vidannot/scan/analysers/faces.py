@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -104,10 +104,12 @@ class Faces(Analyser):
         return self._result()
 
     @classmethod
-    def join(cls, parts: Sequence[Part]) -> Joined:
+    def join(cls, parts: Iterator[Part]) -> Joined:
         tracks: list[TrackRecord] = []
         sources: list[tuple[int, int]] = []
+        scanner = None
         for index, (record, shots) in enumerate(parts):
+            scanner = scanner or record.scanner
             own = {
                 n: track.replace(shot=shots[track.shot]) for n, track in enumerate(record.tracks)
             }
@@ -125,7 +127,7 @@ class Faces(Analyser):
                     tracks[earlier] = tracks[earlier].followed_by(own.pop(number))
             tracks += own.values()
             sources += [(index, number) for number in own]
-        return Joined(parts[0].record.replace(tracks=tracks), sources)
+        return Joined(Tracks(tracks=tracks, scanner=scanner), sources)
 
     def take_photo(self, photo: Photo) -> Analysis:
         from vidannot.faces.photo_search import search_photo

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from vidannot.results import ShotSpan
@@ -48,13 +48,14 @@ class Keyframes(Analyser):
         return Analysis(record, pictures)
 
     @classmethod
-    def join(cls, parts: Sequence[Part]) -> Joined:
-        offers: dict[int, list[tuple[float, int, int]]] = {}
+    def join(cls, parts: Iterator[Part]) -> Joined:
+        offers: dict[int, list[tuple[float, float, tuple[int, int]]]] = {}
         for index, (record, shots) in enumerate(parts):
             for number, shot in enumerate(shots):
-                offers.setdefault(shot, []).append((record.merits[number], index, number))
-        best = [max(each)[1:] for each in offers.values()]
-        return Joined(KeyframeTimes(times=[parts[i].record.times[n] for i, n in best]), best)
+                offer = record.merits[number], record.times[number], (index, number)
+                offers.setdefault(shot, []).append(offer)
+        _, times, sources = zip(*map(max, offers.values()), strict=True)
+        return Joined(KeyframeTimes(times=list(times)), sources)
 
     def take_photo(self, photo: Photo) -> Analysis:
         from vidannot.media.pixels import fit, jpeg

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import groupby
+from operator import add, itemgetter
 from typing import TYPE_CHECKING, Any
 
 from vidannot.results import Look, ShotSpan
@@ -13,6 +16,7 @@ from vidannot.values import Value
 if TYPE_CHECKING:
     from vidannot.media.video import Video
     from vidannot.scan.decoding import Photo, Sample
+    from vidannot.shots.looks import Sums
 
 
 class ShotLooks(Value):
@@ -31,9 +35,10 @@ class Looks(Analyser):
         return None if is_photo else float(settings.sample_rate)
 
     def start(self) -> None:
-        from vidannot.shots.looks import Looker, Sums
+        from vidannot.shots.looks import Looker
 
-        self._looker, self._sums = Looker(), list[Sums]()
+        self._looker = Looker()
+        self._sums: list[Sums] = []
 
     def take_sample(self, sample: Sample) -> None:
         self._looker.follow([frame for frame, _, _ in sample.window.moments()])
@@ -51,17 +56,15 @@ class Looks(Analyser):
         return Analysis(ShotLooks())
 
     @classmethod
-    def join(cls, parts: Sequence[Part]) -> Joined:
+    def join(cls, parts: Iterator[Part]) -> Joined:
         from vidannot.shots.looks import Sums
 
-        whole: dict[int, Sums] = {}
-        for record, shots in parts:
-            for shot, sums in zip(shots, map(Sums.model_validate, record.sums), strict=True):
-                whole[shot] = whole[shot] + sums if shot in whole else sums
-        return Joined(_described(list(whole.values())))
+        pieces = (each for part in parts for each in zip(part.shots, part.record.sums, strict=True))
+        shots = (own for _, own in groupby(pieces, itemgetter(0)))
+        return Joined(_described(reduce(add, (Sums(**sums) for _, sums in own)) for own in shots))
 
 
-def _described(sums: Sequence[Any]) -> ShotLooks:
+def _described(sums: Iterable[Sums]) -> ShotLooks:
     from vidannot.shots.setups import number_setups
 
     looks, signatures = zip(*(each.look() for each in sums), strict=True)

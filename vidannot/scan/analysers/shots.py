@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -43,7 +43,7 @@ class Shots(Analyser):
         )
 
     @classmethod
-    def join(cls, parts: Sequence[Part]) -> Joined:
+    def join(cls, parts: Iterator[Part]) -> Joined:
         records: list[Structure] = [part.record for part in parts]
         infos = [record.video for record in records if record.video]
         uneven = any(info.variable_rate for info in infos)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -76,7 +76,7 @@ class Text(Analyser):
         return self._result([self._with_caption(line, pixels) for line in lines])
 
     @classmethod
-    def join(cls, parts: Sequence[Part]) -> Joined:
+    def join(cls, parts: Iterator[Part]) -> Joined:
         sources: list[tuple[int, int]] = []
         lines: list[Line] = []
         for index, (record, _) in enumerate(parts):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from vidannot.results import ShotSpan
@@ -65,9 +65,13 @@ class Views(Analyser):
         return Analysis(ViewTimes(times=self._times), self._views)
 
     @classmethod
-    def join(cls, parts: Sequence[Part]) -> Joined:
-        sources = [(i, n) for i, part in enumerate(parts) for n in range(len(part.record.times))]
-        return Joined(ViewTimes(times=[parts[i].record.times[n] for i, n in sources]), sources)
+    def join(cls, parts: Iterator[Part]) -> Joined:
+        times = {
+            (index, number): time
+            for index, part in enumerate(parts)
+            for number, time in enumerate(part.record.times)
+        }
+        return Joined(ViewTimes(times=list(times.values())), list(times))
 
     def _keep(self, time: float, luma: Pixels) -> None:
         from vidannot.shots.views import POINTS, describe, pack
