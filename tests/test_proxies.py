@@ -29,3 +29,11 @@ def test_a_copy_keeps_the_times(tmp_path, hybrid, name, how):
     assert proxy.name in next(tmp_path.glob("out/report/inputs/*")).read_text("utf-8")
     vidannot.remove(tmp_path / "out", name)
     assert not proxy.exists()
+
+
+def test_a_copy_follows_the_time_range(tmp_path, hybrid):
+    path = tape(tmp_path / "a.ts", ["collins", "hopper"], seconds=1)
+    for end, count in (0.99, 25), (3, 50):
+        config = {"inputs": [{"source": str(path), "end": end}], "proxies": True}
+        [video] = vidannot.annotate(output=tmp_path / "out", config=config).videos
+        assert len({number for _, number in numbers(proxy_of(tmp_path / "out", video.id))}) == count

@@ -19,9 +19,10 @@ from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection
 from vidannot.scan.analysers.faces import TrackRecord
 from vidannot.store import history
-from vidannot.store.analyses import ERASED, analysis_keys, delete_analyses, erase_stored
+from vidannot.store.analyses import analysis_keys, delete_analyses, erase_stored
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import DAMAGED_COPY, Store, open_store
+from vidannot.store.erased import ERASED
 from vidannot.store.lookup import InputLookup
 from vidannot.store.records import (
     FINGERPRINTS,

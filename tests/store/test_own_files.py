@@ -136,6 +136,16 @@ def test_a_damaged_record_gets_a_message_and_a_repair(out, damage, videos):
     assert results(vidannot.annotate(DEMO, out).folder) == whole
 
 
+@pytest.mark.parametrize("damage", ["UPDATE pictures SET jpeg = x'00'", "DELETE FROM pictures"])
+def test_a_damaged_pointset_is_repaired(out, album, damage):
+    with closing(sqlite3.connect(database_of(out))) as database, database:
+        database.execute(f"{damage} WHERE kind = 'views' AND number = 1")
+    with pytest.raises(StoreError, match="vidannot repair"):
+        vidannot.find(out, picture=album / "both.jpg")
+    assert vidannot.repair(out) == [str(DEMO)]
+    assert vidannot.find(out, picture=album / "both.jpg")[0].photo == "both.jpg"
+
+
 def test_damaged_records_that_only_save_work_are_made_again(out):
     whole = vidannot.load(out)
     with closing(sqlite3.connect(database_of(out))) as database, database:

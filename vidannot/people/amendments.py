@@ -169,7 +169,7 @@ class _Pictures:
 
     def _frame(self, key: str, time: float) -> bytes:
         scan = self.stored.scans[key]
-        # Where a forgotten name stood is forgotten too, so no new frame could be masked.
+        # Version 0.3.0 did not keep where a forgotten name stood, so `still` could not mask it.
         is_readable = scan.structure.video and not scan.erased_lines
         return (is_readable and self.still(key, time)) or self.stored.keyframe(
             key, scan.shot_at(time)

@@ -20,13 +20,15 @@ from vidannot.config import Config
 from vidannot.media.fingerprints import is_of_format_1
 from vidannot.people.corrections import parse_corrections
 from vidannot.publish.exports.sidecar_record import read_record
+from vidannot.publish.report.media import drop_proxies
 from vidannot.results import Failure, Method, SkippedFile
 from vidannot.settings import Settings
 from vidannot.sources.listing import list_inputs, reference_requests
 from vidannot.store import history
-from vidannot.store.analyses import ERASED, analysis_keys
+from vidannot.store.analyses import analysis_keys, erase_stored
 from vidannot.store.catalogue import Catalogue
 from vidannot.store.database import Store
+from vidannot.store.erased import ERASED, ERASED_LINES
 from vidannot.store.records import (
     FINGERPRINTS,
     FORGOTTEN_NAMES,
@@ -34,6 +36,7 @@ from vidannot.store.records import (
     LINKS,
     SETTINGS,
     FolderSettings,
+    Input,
 )
 from vidannot.store.retagged import retagged
 
@@ -49,6 +52,7 @@ class Scanned(NamedTuple):
 def scan(store: Store, config: Config, progress: bool) -> Scanned:
     """The folder's inputs and settings change together, once every analysis is saved."""
     before, catalogue = store.get(SETTINGS), Catalogue(store)
+    earlier = dict(catalogue.by_id)
     config, setup = choose_settings(config, store.folder, before, progress)
     batch = _batch(store, catalogue, setup.settings)
     listing = list_inputs(config, [link.remote for link in batch.links.values()])
@@ -68,6 +72,7 @@ def scan(store: Store, config: Config, progress: bool) -> Scanned:
         note_failures(catalogue, listing, [f for f in faults if ids or not f.is_slip], batch)
         if ids:
             setup = _follow_settings(store, catalogue, batch, pool, config, setup)
+    _renew_pictures(store, catalogue, batch, earlier)
     catalogue.save(kept := setup if ids else before)
     decoded = {id: not batch.new_analyses.isdisjoint(catalogue.by_id[id].analyses) for id in ids}
     failures = list(dict.fromkeys(fault.failure for fault in faults))
@@ -86,6 +91,20 @@ def _batch(store: Store, catalogue: Catalogue, settings: Settings) -> Batch:
     return Batch(
         store.folder, settings, fingerprints, links, analyses, any(map(is_of_format_1, names))
     )
+
+
+def _renew_pictures(
+    store: Store, catalogue: Catalogue, batch: Batch, earlier: dict[str, Input]
+) -> None:
+    """Mask the forgotten names that were read just now, and drop the copies that no longer fit."""
+    with_names, unchanged = store.ids(ERASED_LINES), set()
+    for item in catalogue.inputs:
+        for file in item.files:
+            if file.fingerprint in with_names and file.analyses.get("text") in batch.new_analyses:
+                erase_stored(store, file, [])
+        if item.id in earlier and item.files[0].analyses["shots"] in earlier[item.id].analyses:
+            unchanged.add(item.id)
+    drop_proxies(store.folder, keep=unchanged)
 
 
 def _read_tags(store: Store, catalogue: Catalogue, batch: Batch) -> None:

@@ -86,7 +86,14 @@ class Snapshot:
 
     @cached_property
     def suggestions(self) -> dict[str, Suggestion]:
-        return suggest(self.seen, self.assignment)
+        """A caption may mention someone who is hidden."""
+        found = {}
+        for person, (name, role, clues) in suggest(self.seen, self.assignment).items():
+            if shown := [clue for clue in clues if not self.is_secret(clue.line.text)]:
+                found[person] = Suggestion(
+                    name, None if self.is_secret(role or "") else role, shown
+                )
+        return found
 
     def is_secret(self, text: str) -> bool:
         """Whether it holds the name of a hidden person, or the one that captions give them."""
@@ -97,7 +104,7 @@ class Snapshot:
         hidden = [person for person in self.assignment.people if person.hidden]
         captions = captions_of(self.seen, self.assignment) if hidden else {}
         names = [clue.caption.name for person in hidden for clue in captions.get(person, [])]
-        return set(map(folded, [*names, *(person.name for person in hidden if person.name)]))
+        return set(map(folded, [*names, *(name for person in hidden for name in person.names)]))
 
     @cached_property
     def hidden(self) -> set[TrackId]:

@@ -1,12 +1,12 @@
 """Erasing faces and names from a file's analyses. All that is kept is where the faces were."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import cast
 
 from vidannot.faces.framing import in_pixels, square_around, turned_box, within
-from vidannot.results import Box
+from vidannot.results import Box, TextLine
 from vidannot.scan.analyser import Analysis
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
 from vidannot.scan.analysers.keyframes import KeyframeTimes
@@ -17,6 +17,8 @@ from vidannot.scan.locations import TrackIndex
 
 HEAD = 1.5
 """A mask is this much wider and taller than its face."""
+FADE = 0.5
+"""Seconds."""
 
 
 def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, Analysis]:
@@ -63,37 +65,50 @@ def erase(analyses: dict[str, Analysis], marks: list[TrackRecord]) -> dict[str, 
 
 def erase_text(
     analyses: dict[str, Analysis], marks: list[TrackRecord], holds_name: Callable[[str], bool]
-) -> dict[str, Analysis]:
-    """Without the lines that hold a name. They and the faces are masked in the other crops."""
+) -> tuple[dict[str, Analysis], list[TextLine]]:
+    """Without the lines that hold a name, which are masked in the other crops, as the faces are.
+
+    Also gives where they were, for `mask_lines`.
+    """
     text = analyses["text"]
     record, crops = cast(Lines, text.record), list(text.pictures)
     gone = [line for line in record.lines if holds_name(line.text)]
     kept = []
-
-    def boxes_during(start: float, end: float) -> list[Box]:
-        return [line.box for line in gone if line.start <= end and start <= line.end]
 
     for line in record.lines:
         if (caption := line.caption) and line in gone:
             crops[caption.picture] = b""
         elif caption:
             shown = (mark for mark in marks if mark.start <= line.end and line.start <= mark.end)
-            boxes = boxes_during(line.start, line.end) + [s.box for m in shown for s in m.boxes]
+            boxes = _boxes_during(gone, line.start, line.end) + [
+                s.box for m in shown for s in m.boxes
+            ]
             inside = [within(box, crop_box(line.box)) for box in boxes]
             crops[caption.picture] = _masked(crops[caption.picture], inside, 1)
             if caption.role and holds_name(caption.role):
                 line = line.replace(caption=caption.replace(role=None))
         if line not in gone:
             kept.append(line)
-    erased = analyses | {
-        "text": Analysis(Lines(lines=kept, erased=record.erased + len(gone)), crops)
-    }
-    return _with_masked_keyframes(erased, lambda time: boxes_during(time, time), 1)
+    rest = Analysis(Lines(lines=kept, erased=record.erased + len(gone)), crops)
+    blanks = [TextLine(text="", start=x.start, end=x.end, box=x.box, confidence=0) for x in gone]
+    return analyses | {"text": rest}, blanks
 
 
-def masked_frame(jpeg: bytes, time: float, marks: list[TrackRecord]) -> bytes:
-    near = (mark for mark in marks if mark.start - 1 <= time <= mark.end + 1)
-    return _masked(jpeg, [mark.box_at(time) for mark in near], HEAD)
+def mask_lines(analyses: dict[str, Analysis], lines: list[TextLine]) -> dict[str, Analysis]:
+    return _with_masked_keyframes(analyses, lambda time: _boxes_during(lines, time, time), 1)
+
+
+def masked_frame(
+    jpeg: bytes, time: float, faces: list[TrackRecord], lines: list[TextLine]
+) -> bytes:
+    near = (face for face in faces if face.start - 1 <= time <= face.end + 1)
+    jpeg = _masked(jpeg, [face.box_at(time) for face in near], HEAD)
+    return _masked(jpeg, _boxes_during(lines, time, time), 1)
+
+
+def _boxes_during(lines: Sequence[TextLine], start: float, end: float) -> list[Box]:
+    """A caption shows for a moment before it can be read, and after."""
+    return [line.box for line in lines if line.start - FADE <= end and start <= line.end + FADE]
 
 
 def _with_masked_keyframes(

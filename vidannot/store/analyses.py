@@ -1,7 +1,6 @@
 """Analyses in the database: a table for each analyser, with pictures and faces beside it."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from typing import cast
@@ -11,15 +10,12 @@ from vidannot.media.fingerprints import Fingerprint
 from vidannot.scan.analyser import Analyser, Analysis
 from vidannot.scan.analysers import ANALYSERS
 from vidannot.scan.analysers.faces import TrackRecord, Tracks
-from vidannot.scan.erasure import erase, erase_text
 from vidannot.scan.observations import Observations, Scan, TrackId
 from vidannot.store.database import Store, Table, damaged
+from vidannot.store.erased import ERASED, erased
 from vidannot.store.pictures import STILL, WORDS, drop_pictures, picture, pictures, put_picture
-from vidannot.store.records import FORGOTTEN_NAMES, File, Input, name_key
+from vidannot.store.records import File, Input
 from vidannot.values import Value
-
-ERASED = Table("erased", list[TrackRecord])
-"""By fingerprint: where the faces of forgotten people were."""
 
 
 @cache
@@ -37,29 +33,9 @@ def save_analyses(
     """Keep those that `keys` names. Forgotten faces and names never reach the disk again."""
     marks = [mark for name in content.names for mark in store.get(ERASED, name) or []]
     if marks and "faces" in analyses:
-        store.put(
-            ERASED,
-            marks := list({mark.model_dump_json(): mark for mark in marks}.values()),
-            content.content,
-        )
-    _save(store, keys, _erased(store, analyses, marks))
-
-
-def _erased(
-    store: Store, analyses: dict[str, Analysis], marks: list[TrackRecord]
-) -> dict[str, Analysis]:
-    if marks and "faces" in analyses:
-        analyses = erase(analyses, marks)
-    if "text" in analyses and ((names := store.ids(FORGOTTEN_NAMES)) or marks):
-        analyses = erase_text(analyses, marks, lambda text: not names.isdisjoint(_name_keys(text)))
-    return analyses
-
-
-def _name_keys(text: str) -> Iterator[str]:
-    """Of each run of its words, since a forgotten name is known only by its key."""
-    words = list(re.finditer(r"[^\W\d_]+", text))
-    for number, first in enumerate(words):
-        yield from (name_key(text[first.start() : last.end()]) for last in words[number:][:6])
+        marks = list({mark.model_dump_json(): mark for mark in marks}.values())
+        store.put(ERASED, marks, content.content)
+    _save(store, keys, erased(store, content.content, analyses, marks))
 
 
 def erase_stored(store: Store, file: File, marks: list[TrackRecord]) -> None:
@@ -69,11 +45,11 @@ def erase_stored(store: Store, file: File, marks: list[TrackRecord]) -> None:
         key = file.analyses[analyser.name]
         record = store.get(table_of(analyser), key) or Value()
         analyses[analyser.name] = Analysis(record, pictures(store, key, analyser.name))
-    erased = _erased(store, analyses, marks)
-    _save(store, file.analyses, erased)
+    analyses = erased(store, file.fingerprint, analyses, marks)
+    _save(store, file.analyses, analyses)
     drop_pictures(store, file.analyses["keyframes"], STILL)
     drop_pictures(store, file.analyses.get("views", ""), WORDS)
-    for number, track in enumerate(cast(Tracks, erased["faces"].record).tracks):
+    for number, track in enumerate(cast(Tracks, analyses["faces"].record).tracks):
         if track.erased:
             store.sql("DELETE FROM faces WHERE scan = ? AND track = ?", [file.scan, number])
 

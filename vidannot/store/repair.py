@@ -5,8 +5,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from vidannot.errors import StoreError
-from vidannot.store.analyses import ERASED, analysis_keys, delete_analyses, load_observations
-from vidannot.store.database import DAMAGED_COPY, Store, database_of
+from vidannot.store.analyses import analysis_keys, delete_analyses, load_observations
+from vidannot.store.database import DAMAGED_COPY, Row, Store, Table, database_of
+from vidannot.store.erased import ERASED, ERASED_LINES
 from vidannot.store.migrations import migrate, version_of
 from vidannot.store.records import INPUTS, SETTINGS, File, FolderSettings, Input
 
@@ -70,16 +71,25 @@ def _drop_damaged(store: Store) -> list[str]:
     store.replace(SETTINGS, {"": setup} if setup else {})
     kept = [*inputs.values(), *filter(None, [setup.portraits if setup else None])]
     delete_analyses(store, analysis_keys(store) - {key for item in kept for key in item.analyses})
-    for id in store.ids(ERASED):
-        try:
-            store.get(ERASED, id)
-        except StoreError:
-            store.delete(ERASED, [id])
+    _drop_unreadable(store, ERASED)
+    _drop_unreadable(store, ERASED_LINES)
     return sorted(lost)
 
 
+def _drop_unreadable(store: Store, table: Table[Row]) -> None:
+    for id in store.ids(table):
+        try:
+            store.get(table, id)
+        except StoreError:
+            store.delete(table, [id])
+
+
 def _is_whole(store: Store, item: Input, file: File) -> bool:
+    from vidannot.store.views import all_views
+
     try:
+        if key := file.analyses.get("views"):
+            all_views(store, key)
         seen = load_observations(store, [item.replace(files=[file])])
         for number in range(len(seen.scans[file.scan].keyframe_times)):
             seen.keyframe(file.scan, number)

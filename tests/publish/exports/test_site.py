@@ -109,6 +109,53 @@ def test_a_new_shot_does_not_bring_back_a_forgotten_name(news_output):
     assert {is_grey(keyframe, line.box) for keyframe in keyframes} == {True}
 
 
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [{"method": "classic", "text": True}],
+        [{"scan": {"sample_rate": 2}}],
+        [{}, "split"],
+    ],
+    ids=["another method", "a rescan without text", "a cut without text"],
+)
+def test_a_forgotten_name_stays_masked(news_output, news, runs):
+    line = next(x for x in vidannot.load(news_output).videos[0].text if "Collins" in x.text)
+    vidannot.forget(news_output, "p1")
+    for run in runs:
+        if run == "split":
+            for time in (1, 1.4, 2):
+                found = vidannot.correct(news_output, Split(input="news.mp4", time=time))
+        else:
+            found = vidannot.annotate(news[0], news_output, config=run)
+    shots = [shot for shot in found.videos[0].shots if line.start <= shot.keyframe_time <= line.end]
+    assert {is_grey(news_output / shot.keyframe, line.box) for shot in shots} == {True}
+
+
+def test_a_name_that_is_read_after_forgetting_is_masked(news_output, news):
+    line = next(x for x in vidannot.load(news_output).videos[0].text if "Collins" in x.text)
+    vidannot.annotate(news, news_output, text=False)
+    vidannot.correct(news_output, Rename(person="p1", name="Eileen Collins"))
+    vidannot.forget(news_output, "p1")
+    [video] = vidannot.annotate(news[0], news_output, text=True).videos
+    assert is_grey(news_output / video.shots[0].keyframe, line.box)
+
+
+def test_a_hidden_name_is_in_nobodys_role(news_output):
+    vidannot.correct(news_output, Rename(person="p2", name="Shuttle"))
+    vidannot.correct(news_output, Hide(items=["p2"]))
+    [site] = vidannot.export(news_output, "site")
+    assert (holding(site, "Shuttle"), bool(holding(site, "Eileen Collins?"))) == ([], True)
+
+
+def test_a_hidden_persons_other_names_are_hidden_too(out, own_album):
+    (own_album / "both.jpg").rename(own_album / "amazing grace.jpg")
+    vidannot.annotate(own_album, out)
+    entry = "{id: p2, name: Admiral, also_called: [Amazing Grace], hidden: true}"
+    (out / "people.yaml").write_text(f"people: [{entry}]")
+    [site] = vidannot.export(out, "site")
+    assert holding(site, "amazing") == []
+
+
 def test_the_users_own_folder_is_left_alone(out):
     (out / "site").mkdir()
     shutil.copy(DEMO, out / "site/index.html")

@@ -17,7 +17,7 @@ from vidannot.publish.report.pages import pages
 from vidannot.publish.snapshot import Snapshot
 from vidannot.results import Collection
 from vidannot.scan.analyser import Analysis
-from vidannot.scan.erasure import erase, erase_text
+from vidannot.scan.erasure import erase, erase_text, mask_lines
 from vidannot.scan.observations import Observations, TrackId
 from vidannot.store.records import Input
 
@@ -126,7 +126,9 @@ def _masked(snapshot: Snapshot) -> Observations:
             if name in scan.records
         }
         found = erase(found, marks) if marks else found
-        return erase_text(found, marks, snapshot.is_secret) if "text" in found else found
+        return (
+            mask_lines(*erase_text(found, marks, snapshot.is_secret)) if "text" in found else found
+        )
 
     return replace(
         seen,
