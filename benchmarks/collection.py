@@ -6,11 +6,14 @@ Each video is a different minute of the clips in DATA. See `benchmarks.speed` fo
 """
 
 import argparse
+import re
 import statistics
 import subprocess
 import tempfile
 import time
 from pathlib import Path
+
+import httpx
 
 import vidannot
 from benchmarks.speed import FFMPEG, VIDANNOT, input_path, measure
@@ -34,6 +37,30 @@ def in_process(call):
     return time.perf_counter() - start
 
 
+def time_review(out, video, person):
+    """From the command to its first page, and then each kind of request."""
+    start = time.perf_counter()
+    command = [*VIDANNOT, "review", out, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http\S+", server.stdout.readline())[0]
+            client = httpx.Client(base_url=address.partition("?")[0], timeout=60)
+            client.get(address).raise_for_status()
+            times = {"`review`, until its first page": time.perf_counter() - start}
+            edit = {"action": "rename", "person": person, "name": "Reviewed"}
+            requests = {
+                "`review`, a video's page": lambda: client.get(f"report/inputs/{video}.html"),
+                "`review`, a doubt": lambda: client.get("api/doubts/1"),
+                "`review`, a pair": lambda: client.get("api/pairs/1"),
+                "`review`, naming": lambda: client.post("api/edit", json=edit),
+            }
+            for what, request in requests.items():
+                times[what] = in_process(lambda ask=request: ask().raise_for_status())
+            return times
+        finally:
+            server.terminate()
+
+
 def time_commands(videos, out):
     """The median seconds of each."""
     first = measure([*VIDANNOT, "annotate", *videos, "-o", out])[0]
@@ -55,16 +82,23 @@ def time_commands(videos, out):
         times[what] = statistics.median(measure([*VIDANNOT, *words(n)])[0] for n in range(3))
     calls = {
         "`load`, in a running process": lambda: vidannot.load(out),
+        "`find`, likewise": lambda: vidannot.find(out, people=lead),
         "`correct`, likewise": lambda: vidannot.correct(out, Rename(person=lead, name="Other")),
     }
     times |= {what: in_process(call) for what, call in calls.items()}
+    times |= time_review(out, video.id, lead)
+    clips = "--input", video.id, "--clips", out / "clips"
     once = {
+        "`render`, a clip of each shot of one 360p video": ["render", out, *clips],
         "`render`, a reel of one whole 360p video": [*render, out / "a.mp4", "--input", video.id],
         "`render`, a PDF of every shot": [*render, out / "a.pdf"],
         "`export`, as `otio`": ["export", out, "--format", "otio"],
         "`export`, as `eaf`": ["export", out, "--format", "eaf"],
         "`export`, as a `site`": ["export", out, "--format", "site"],
         "`people name`, with those three kept up": ["people", out, "name", lead, "Last"],
+        "`repair`": ["repair", out],
+        "`people forget`": ["people", out, "forget", lead, "--yes"],
+        "`remove`, of half the videos": ["remove", out, *videos[::2]],
     }
     print(
         len(videos), "videos,", sum(len(each.shots) for each in found.videos), "shots", flush=True
@@ -84,4 +118,4 @@ if __name__ == "__main__":
         few, many = (time_commands(videos[:count], root / str(count)) for count in (10, 100))
     print("| Command | 10 videos, s | 100 videos, s | Ratio |\n|---|---|---|---|")
     for what in few:
-        print(f"| {what} | {few[what]:.1f} | {many[what]:.1f} | {many[what] / few[what]:.1f} |")
+        print(f"| {what} | {few[what]:.2f} | {many[what]:.2f} | {many[what] / few[what]:.1f} |")

@@ -54,10 +54,10 @@ PAGES = [
 ]
 
 
-def build(folder: Path) -> None:
+def build(folder: Path, divisor: int) -> None:
     choose = random.Random(0)
-    people = [f"p{number}" for number in range(1, 2001)]
-    cast = [["p1"] * (n % 2) + choose.sample(people[1:100], n % 3) for n in range(3000)]
+    people = [f"p{number}" for number in range(1, 2000 // divisor + 1)]
+    cast = [["p1"] * (n % 2) + choose.sample(people[1:100], n % 3) for n in range(3000 // divisor)]
     collection = samples.collection(
         folder,
         [samples.video("film", cast)],
@@ -67,10 +67,11 @@ def build(folder: Path) -> None:
     write_report(collection)
 
 
-def main() -> None:
+def main(divisor: int) -> None:
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
-        build(Path(name))
+        build(Path(name), divisor)
         browser = launch(playwright)
+        print(f"At 1/{divisor} of the size:")
         print("| Page | First screen, ms | Median frame, ms | 95th percentile, ms |")
         print("|---|---|---|---|")
         for title, address, scroller in PAGES:
@@ -87,4 +88,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(10)
+    main(1)

@@ -144,9 +144,11 @@ def main():
     parser.add_argument("--flags", type=shlex.split, default=[], help="for vidannot")
     parser.add_argument("--work", type=Path, default=Path("outputs/benchmark"))
     parser.add_argument("--only", nargs="+", choices=everything, default=everything)
+    parser.add_argument("--files", nargs="+", type=Path, help="Time these instead.")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    paths = [input_path(name, arguments.data, arguments.work) for name in arguments.only]
+    made = (input_path(name, arguments.data, arguments.work) for name in arguments.only)
+    paths = arguments.files or list(made)
     print("| Input | vidannot, s | Baseline, s | Speed-up | Decoding, s | Cost over it | Peak MB |")
     print("|---" * 7 + "|")
     for path in paths:

@@ -54,6 +54,8 @@ def serve(folder: Path, port: int = 0, open_browser: bool = True) -> None:
     except (OSError, OverflowError) as error:
         cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else "no such port"
         raise UsageError(f"Cannot listen on port {port}: {cause}") from error
+    # asyncio does this only for sockets of its own. Without it, each small reply waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
     with listener, suppress(KeyboardInterrupt), TemporaryDirectory(prefix="vidannot-") as private:
         print(f"Reviewing {folder} at {address} (Ctrl-C to stop)", flush=True)
