@@ -5,6 +5,7 @@ finds an inverted face, with landmarks as if it were upright, but its embedding 
 """
 
 import math
+from functools import cache, partial
 
 from vidannot.faces.finder import SEARCH_SIDE, FaceFinder
 from vidannot.faces.observation import Observation
@@ -32,10 +33,10 @@ def are_upright(faces: list[Observation]) -> bool:
 
 def best_turns(finder: FaceFinder, pixels: Pixels, faces: list[Observation], present: int) -> int:
     """The way up of a picture in which `faces` were found after the `present` turns."""
-    evidence = {}
+    evidence, fitted = {}, cache(partial(fit, pixels))
     for turns in {0, 1, 2, 3} - {present}:
         # Each new shape of picture costs a tenth of a second to load, so a half turn keeps its own.
-        small = fit(pixels, PROBE_SIDE if (turns - present) % 2 else SEARCH_SIDE)
+        small = fitted(PROBE_SIDE if (turns - present) % 2 else SEARCH_SIDE)
         scale = max(pixels.shape[:2]) / max(small.shape[:2])
         found = finder.search(turned(small, turns))
         if likely := [face.moved(scale) for face in found if face.confidence >= SURE_QUALITY]:
