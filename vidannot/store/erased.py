@@ -27,7 +27,7 @@ def erased(
         analyses, gone = erase_text(analyses, faces, lambda t: not names.isdisjoint(_name_keys(t)))
         if gone:
             store.put(ERASED_LINES, lines := list(dict.fromkeys(lines + gone)), content)
-    return mask_lines(analyses, lines)
+    return mask_lines(analyses, lines) if lines else analyses
 
 
 def _name_keys(text: str) -> Iterator[str]:
